@@ -1,0 +1,102 @@
+use crate::Error;
+
+/// How the noise of one series is correlated between its samples.
+///
+/// The mean of the replicates at each time follows an AR(1) process, whose correlation decays as
+/// `coefficient ^ (gap / median step)`. The other three parameters are 0 unless set. A
+/// [`Background`](crate::Background) may learn the table's typical noise and hand it to the
+/// detectors through the [`Setup`](crate::Setup).
+///
+/// ```
+/// let noise = rhythm_core::Noise::ar1(0.5)?.with_trend(1.0)?;
+/// assert_eq!(noise.coefficient(), 0.5);
+/// assert!(rhythm_core::Noise::ar1(1.0).is_err());
+/// # Ok::<(), rhythm_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+#[cfg_attr(feature = "serde", derive(serde::Serialize))]
+pub struct Noise {
+    coefficient: f64,
+    white: f64,
+    shared: f64,
+    trend: f64,
+}
+
+fn share(name: &'static str, value: f64) -> Result<f64, Error> {
+    Error::check(
+        name,
+        value,
+        (0.0..1.0).contains(&value),
+        "at least 0 and below 1",
+    )
+}
+
+impl Noise {
+    /// No correlation at all.
+    pub const INDEPENDENT: Self = Self {
+        coefficient: 0.0,
+        white: 0.0,
+        shared: 0.0,
+        trend: 0.0,
+    };
+
+    /// AR(1) noise.
+    ///
+    /// # Errors
+    /// Unless 0 ≤ `coefficient` < 1.
+    pub fn ar1(coefficient: f64) -> Result<Self, Error> {
+        Ok(Self {
+            coefficient: share("the AR(1) coefficient", coefficient)?,
+            ..Self::INDEPENDENT
+        })
+    }
+
+    /// Makes a share of the variance between times independent, as measurement error is.
+    ///
+    /// # Errors
+    /// Unless 0 ≤ `white` < 1.
+    pub fn with_white(self, white: f64) -> Result<Self, Error> {
+        let white = share("the white share", white)?;
+        Ok(Self { white, ..self })
+    }
+
+    /// Makes a share of the variance common to the replicates of each time.
+    ///
+    /// # Errors
+    /// Unless 0 ≤ `shared` < 1.
+    pub fn with_shared(self, shared: f64) -> Result<Self, Error> {
+        let shared = share("the share common to replicates", shared)?;
+        Ok(Self { shared, ..self })
+    }
+
+    /// Adds a line of random slope, whose variance over the samples is `trend` times that of the
+    /// rest of the noise.
+    ///
+    /// # Errors
+    /// Unless 0 ≤ `trend` ≤ 1e9.
+    pub fn with_trend(self, trend: f64) -> Result<Self, Error> {
+        let valid = (0.0..=1e9).contains(&trend);
+        let trend = Error::check("the trend variance", trend, valid, "between 0 and 1e9")?;
+        Ok(Self { trend, ..self })
+    }
+
+    /// The AR(1) coefficient over one median step.
+    pub fn coefficient(self) -> f64 {
+        self.coefficient
+    }
+
+    /// See [`Noise::with_white`].
+    pub fn white(self) -> f64 {
+        self.white
+    }
+
+    /// See [`Noise::with_shared`].
+    pub fn shared(self) -> f64 {
+        self.shared
+    }
+
+    /// See [`Noise::with_trend`].
+    pub fn trend(self) -> f64 {
+        self.trend
+    }
+}

@@ -1,0 +1,79 @@
+use crate::{Design, Error, PeriodRange, Setup};
+
+/// One time course, as a [`Detector`](crate::Detector) or [`Background`](crate::Background) sees
+/// it.
+///
+/// A series that the rhythm crates hand to your code is in time order, has no gaps, is not
+/// constant, and has values at three or more distinct times.
+///
+/// ```
+/// use rhythm_core::{PeriodRange, Series};
+///
+/// let series = Series::new(&[0.0, 8.0, 16.0], &[1.0, 2.0, 6.0], PeriodRange::CIRCADIAN)?;
+/// assert_eq!(series.mean(), 3.0);
+/// # Ok::<(), rhythm_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug)]
+pub struct Series<'a> {
+    pub(crate) times: &'a [f64],
+    pub(crate) values: &'a [f64],
+    pub(crate) periods: PeriodRange,
+}
+
+impl<'a> Series<'a> {
+    /// Pairs times with values.
+    ///
+    /// # Errors
+    /// If their lengths differ.
+    pub fn new(times: &'a [f64], values: &'a [f64], periods: PeriodRange) -> Result<Self, Error> {
+        Error::check_length("values, one for each time", times.len(), values.len())?;
+        Ok(Self {
+            times,
+            values,
+            periods,
+        })
+    }
+
+    /// The time of each value. Replicates repeat a time.
+    pub fn times(self) -> &'a [f64] {
+        self.times
+    }
+
+    /// The values, in their own unit.
+    pub fn values(self) -> &'a [f64] {
+        self.values
+    }
+
+    /// The periods asked for.
+    pub fn periods(self) -> PeriodRange {
+        self.periods
+    }
+
+    /// Each time with its value.
+    pub fn points(self) -> impl Iterator<Item = (f64, f64)> + 'a {
+        self.times.iter().copied().zip(self.values.iter().copied())
+    }
+
+    /// The mean of the values.
+    pub fn mean(self) -> f64 {
+        self.values.iter().sum::<f64>() / self.values.len() as f64
+    }
+
+    /// The standard deviation of the values, with divisor n − 1.
+    pub fn sd(self) -> f64 {
+        let mean = self.mean();
+        let squares: f64 = self.values.iter().map(|v| (v - mean).powi(2)).sum();
+        (squares / (self.values.len() as f64 - 1.0)).sqrt()
+    }
+
+    /// The setup of a table that holds only this series.
+    ///
+    /// # Errors
+    /// As for [`Design::new`].
+    pub fn setup(self) -> Result<Setup, Error> {
+        Ok(Setup::new(
+            Design::new(self.times.iter().copied())?,
+            self.periods,
+        ))
+    }
+}

@@ -1,0 +1,1 @@
+//! Reading time-course tables and sample sheets, and writing results.

@@ -1,0 +1,1 @@
+//! Rhythm detectors: JTK_CYCLE, ARSER, COSOPT, HAYSTACK, Fisher's G, cosinor, Lomb-Scargle and more.

@@ -1,0 +1,1 @@
+//! Background models, calibrated p-values and false discovery rates for any rhythm detector.

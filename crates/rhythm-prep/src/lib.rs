@@ -1,0 +1,1 @@
+//! Filtering, transforms, imputation and normalisation of time-course tables.

@@ -1,0 +1,1 @@
+//! SVG plots and self-contained HTML reports of rhythm analyses.

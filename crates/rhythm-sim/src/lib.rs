@@ -1,0 +1,1 @@
+//! Simulated time courses, and measures of how well a rhythm detector does on them.

@@ -1,0 +1,1 @@
+//! Find the rhythmic series among many noisy time courses, with calibrated p-values.
