@@ -27,9 +27,10 @@ impl Grid {
             .filter(|&g| g < 1.45 * smallest)
             .collect();
         let typical = single.iter().sum::<f64>() / single.len() as f64;
-        let exact = (1..=4).map(|parts| (smallest / f64::from(parts), 1e-6));
-        exact
-            .chain([(typical, ROUNDING)])
+        let finer = (2..=4).map(|parts| (smallest / f64::from(parts), 1e-6));
+        [(smallest, 1e-6), (typical, ROUNDING)]
+            .into_iter()
+            .chain(finer)
             .find_map(|(step, tolerance)| Self::fit(times, &gaps, step, tolerance))
     }
 

@@ -1,8 +1,25 @@
 //! Numerics that the rhythm crates share. Not part of the stable interface.
+//!
+//! The fast paths put eight rows side by side in the lanes of one vector, so a kernel reads like
+//! scalar code for one series, and gaps are a mask.
 
+pub mod batch;
 pub mod blocks;
+pub mod cholesky;
+pub mod cosine_fit;
 pub mod imitation;
+pub mod kernel;
+pub mod lanes;
 pub mod linalg;
+pub mod matrix;
 pub mod observed;
-pub mod row_by_row;
+pub mod projector;
+pub(crate) mod row_by_row;
+pub mod scan;
 pub mod special;
+pub mod whitener;
+
+mod cosine_search;
+mod curve;
+
+pub use cosine_search::CosineSearch;

@@ -1,8 +1,68 @@
-//! The default plan of a detector.
-use crate::*;
+//! The default plan of a detector: its own score, and the estimates of the best cosine.
+
+use ndarray::ArrayView2;
+
+use super::{
+    cosine_fit::CosineFit,
+    kernel,
+    observed::{FEWEST_TIMES, Observed},
+};
+use crate::{Detector, Error, Fit, Noise, Plan, Setup, Status};
+
+struct RowByRow<'a, D: ?Sized> {
+    detector: &'a D,
+    setup: Setup,
+    cosine: Box<dyn Plan>,
+}
+
 pub(crate) fn plan<'a, D: Detector + ?Sized>(
-    d: &'a D,
-    _: &Setup,
+    detector: &'a D,
+    setup: &Setup,
 ) -> Result<Box<dyn Plan + 'a>, Error> {
-    Err(Error::unsuitable(d.name(), "it has no plan"))
+    setup.require_times(detector.name(), FEWEST_TIMES)?;
+    setup.refuse_covariates(detector.name())?;
+    Ok(Box::new(RowByRow {
+        detector,
+        setup: setup.clone(),
+        cosine: kernel::plan(
+            setup.design(),
+            CosineFit::new(setup, 1, Noise::INDEPENDENT)?,
+        ),
+    }))
+}
+
+impl<D: Detector + ?Sized> RowByRow<'_, D> {
+    fn bare_fits<'r>(&'r self, rows: &'r ArrayView2<'_, f64>) -> impl Iterator<Item = Fit> + 'r {
+        let mut observed = Observed::default();
+        rows.rows().into_iter().map(move |row| {
+            let status = observed.load(self.setup.design(), row);
+            let series = observed.series(self.setup.periods());
+            match status {
+                Status::Ok => Fit::new(series.values().len(), self.detector.score(series)),
+                status => Fit::untested(series.values().len(), status),
+            }
+        })
+    }
+}
+
+impl<D: Detector + ?Sized> Plan for RowByRow<'_, D> {
+    fn samples(&self) -> usize {
+        self.setup.design().samples()
+    }
+
+    fn score_block(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]) {
+        for (score, fit) in scores.iter_mut().zip(self.bare_fits(&rows)) {
+            *score = fit.score;
+        }
+    }
+
+    fn fit_block(&self, rows: ArrayView2<'_, f64>, fits: &mut [Fit]) {
+        self.cosine.fit_block(rows, fits);
+        for (fit, mut own) in fits.iter_mut().zip(self.bare_fits(&rows)) {
+            if own.status == Status::Ok {
+                (own.rhythm, own.flags) = (fit.rhythm, fit.flags);
+            }
+            *fit = own;
+        }
+    }
 }

@@ -1,0 +1,169 @@
+//! Eight rows, turned on their side.
+
+use ndarray::ArrayView2;
+
+use super::{lanes::*, observed};
+use crate::{Design, Status};
+
+/// The least that a row must have to be tested.
+#[derive(Clone, Copy, Debug)]
+pub struct Needs {
+    /// Observed values.
+    pub values: usize,
+    /// Distinct times with a value.
+    pub times: usize,
+}
+
+/// Up to [`LANES`] rows in time order, each scaled by a power of two to a size near 1.
+///
+/// Lanes that hold no testable row are given harmless values, so kernels need no special cases.
+pub struct Batch<S: Simd> {
+    /// The instruction set.
+    pub simd: S,
+    /// The scaled values, NaN in gaps. Ties and order are exactly those of the input.
+    pub raw: Vec<Lanes<S>>,
+    /// The scaled values less their mean, 0 in gaps.
+    pub centred: Vec<Lanes<S>>,
+    /// 1 for a value, 0 for a gap.
+    pub mask: Vec<Lanes<S>>,
+    /// The number of values.
+    pub count: Lanes<S>,
+    /// The mean of the scaled values.
+    pub mean: Lanes<S>,
+    /// The sum of squares of `centred`.
+    pub squares: Lanes<S>,
+    /// What each row was divided by.
+    pub scale: [f64; LANES],
+    /// Whether each row can be tested.
+    pub status: [Status; LANES],
+    /// The number of values in each row as given, tested or not.
+    pub given: [usize; LANES],
+    /// Whether `mask` is 1 throughout.
+    pub complete: bool,
+    /// Whether `mask` may differ from the last batch's, so that what depends on it is stale.
+    pub new_mask: bool,
+}
+
+impl<S: Simd> ExtractToken for Batch<S> {
+    type S = S;
+
+    #[inline(always)]
+    fn token(&self) -> S {
+        self.simd
+    }
+}
+
+impl<S: Simd> Batch<S> {
+    /// Room for rows of `samples` values.
+    pub fn new(simd: S, samples: usize) -> Self {
+        Self {
+            simd,
+            raw: zeros(simd, samples),
+            centred: zeros(simd, samples),
+            mask: zeros(simd, samples),
+            count: splat(simd, 0.0),
+            mean: splat(simd, 0.0),
+            squares: splat(simd, 0.0),
+            scale: [1.0; LANES],
+            status: [Status::Ok; LANES],
+            given: [0; LANES],
+            complete: false,
+            new_mask: true,
+        }
+    }
+
+    /// Takes in the rows from `first` on. Lanes past the last row repeat it.
+    #[inline(always)]
+    pub fn load(&mut self, design: &Design, needs: Needs, rows: ArrayView2<'_, f64>, first: usize) {
+        load(self.simd, self, design, needs, rows, first);
+    }
+
+    /// The number of distinct times at which each row has a value.
+    #[inline(always)]
+    fn times_seen(&self, design: &Design) -> Lanes<S> {
+        let mut seen = splat(self.simd, 0.0);
+        for replicates in design.replicates() {
+            let mut any = splat(self.simd, 0.0);
+            for value in &self.raw[replicates.clone()] {
+                any = any.max(only(!value.is_nan(), splat(self.simd, 1.0)));
+            }
+            seen += any;
+        }
+        seen
+    }
+}
+
+#[simd]
+fn load<S: Simd>(
+    simd: S,
+    batch: &mut Batch<S>,
+    design: &Design,
+    needs: Needs,
+    rows: ArrayView2<'_, f64>,
+    first: usize,
+) {
+    let samples = design.samples();
+    let row = |lane: usize| (first + lane).min(rows.nrows() - 1);
+    if let Some(flat) = rows.as_slice() {
+        let rows: [&[f64]; LANES] = std::array::from_fn(|l| &flat[row(l) * samples..][..samples]);
+        for (value, &column) in batch.raw.iter_mut().zip(design.order()) {
+            *value = Lanes::from_fn(simd, |lane| rows[lane][column]);
+        }
+    } else {
+        for (value, &column) in batch.raw.iter_mut().zip(design.order()) {
+            *value = Lanes::from_fn(simd, |lane| rows[[row(lane), column]]);
+        }
+    }
+
+    let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+    let (mut low, mut high) = (splat(simd, f64::INFINITY), splat(simd, f64::NEG_INFINITY));
+    let mut count = zero;
+    for &value in &batch.raw {
+        low = value.simd_lt(low).select(value, low);
+        high = value.simd_gt(high).select(value, high);
+        count += only(!value.is_nan(), one);
+    }
+    let times = if design.has_replicates() {
+        batch.times_seen(design)
+    } else {
+        count
+    };
+    let enough =
+        (count.simd_ge(needs.values as f64) & times.simd_ge(needs.times as f64)).to_bitmask();
+    for lane in 0..LANES {
+        batch.given[lane] = count[lane] as u32 as usize;
+        batch.status[lane] = observed::status(enough >> lane & 1 == 1, low[lane], high[lane]);
+        batch.scale[lane] = observed::power_of_two(high[lane].abs().max(low[lane].abs()));
+        if batch.status[lane] != Status::Ok {
+            (count[lane], batch.scale[lane]) = (samples as f64, 1.0);
+            for (index, value) in batch.raw.iter_mut().enumerate() {
+                value[lane] = (index * index % 251) as f64;
+            }
+        }
+    }
+
+    let complete = count.simd_eq(samples as f64).all_true();
+    batch.new_mask = !(complete && batch.complete);
+    batch.complete = complete;
+    if batch.new_mask {
+        for (mask, value) in batch.mask.iter_mut().zip(&batch.raw) {
+            *mask = only(!value.is_nan(), one);
+        }
+    }
+    let shrink = Lanes::load_array(simd, batch.scale).recip();
+    let mut sum = zero;
+    for value in &mut batch.raw {
+        *value *= shrink;
+        sum += only(!value.is_nan(), *value);
+    }
+    // A second pass removes what rounding left of the mean, which matters far from 0.
+    let (rough_mean, mut rest) = (sum / count, zero);
+    for (centred, &value) in batch.centred.iter_mut().zip(&batch.raw) {
+        *centred = only(!value.is_nan(), value - rough_mean);
+        rest += *centred;
+    }
+    add_multiple(&mut batch.centred, -rest / count, &batch.mask);
+    batch.count = count;
+    batch.mean = rough_mean + rest / count;
+    batch.squares = dot(simd, &batch.centred, &batch.centred);
+}

@@ -1,0 +1,155 @@
+//! Turns a method's vector kernel into a [`Plan`].
+
+use ndarray::ArrayView2;
+
+use super::{
+    batch::{Batch, Needs},
+    lanes::*,
+};
+use crate::{Design, Fit, Plan, Status};
+
+/// A residual sum of squares below this share of the row's own is rounding.
+pub const NOTHING_LEFT: f64 = 1e-20;
+
+/// A method, written once for all instruction sets.
+pub trait Kernel: Send + Sync {
+    /// Room for intermediate results, made once a block.
+    type Work<S: Simd>;
+
+    /// The least that a row must have.
+    fn needs(&self) -> Needs;
+
+    /// Makes the room.
+    fn work<S: Simd>(&self, simd: S) -> Self::Work<S>;
+
+    /// Each row's score, on a scale like −ln p. NaN if nothing varies once the method has removed
+    /// what it removes.
+    fn score<S: Simd>(&self, batch: &Batch<S>, work: &mut Self::Work<S>) -> Lanes<S>;
+
+    /// After [`Kernel::score`], adds statistics and estimates to the fits, which may be fewer than
+    /// the lanes. Amplitudes and baselines are on the scale of [`Batch::centred`].
+    fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Self::Work<S>, fits: &mut [Fit]);
+
+    /// See [`Plan::smallest_p_nominal`].
+    fn smallest_p_nominal(&self) -> f64 {
+        0.0
+    }
+}
+
+/// The plan that runs `kernel` on the rows of `design`.
+pub fn plan<'a>(design: &Design, kernel: impl Kernel + 'a) -> Box<dyn Plan + 'a> {
+    Box::new(KernelPlan {
+        design: design.clone(),
+        kernel,
+    })
+}
+
+struct KernelPlan<K> {
+    design: Design,
+    kernel: K,
+}
+
+enum Output<'a> {
+    Scores(&'a mut [f64]),
+    Fits(&'a mut [Fit]),
+}
+
+impl<K: Kernel> KernelPlan<K> {
+    fn run<S: Simd>(&self, simd: S, rows: ArrayView2<'_, f64>, mut output: Output<'_>) {
+        let mut batch = Batch::new(simd, self.design.samples());
+        let mut work = self.kernel.work(simd);
+        for first in (0..rows.nrows()).step_by(LANES) {
+            batch.load(&self.design, self.kernel.needs(), rows, first);
+            let scores = self.kernel.score(&batch, &mut work).to_array();
+            let range = first..rows.nrows().min(first + LANES);
+            match &mut output {
+                Output::Scores(out) => {
+                    for ((out, score), status) in
+                        out[range].iter_mut().zip(scores).zip(batch.status)
+                    {
+                        *out = if status == Status::Ok {
+                            score
+                        } else {
+                            f64::NAN
+                        };
+                    }
+                }
+                Output::Fits(fits) => {
+                    let fits = &mut fits[range];
+                    for (lane, fit) in fits.iter_mut().enumerate() {
+                        *fit = Fit::new(batch.given[lane], scores[lane]);
+                    }
+                    self.kernel.describe(&batch, &mut work, fits);
+                    for (lane, fit) in fits.iter_mut().enumerate() {
+                        finish(&batch, lane, fit);
+                    }
+                }
+            }
+        }
+    }
+}
+
+/// Puts a fit back on the row's own scale, or replaces it by the reason there is none.
+fn finish<S: Simd>(batch: &Batch<S>, lane: usize, fit: &mut Fit) {
+    let scale = batch.scale[lane];
+    let mut status = match (batch.status[lane], fit.status) {
+        (Status::Ok, Status::NoScore) => Status::Constant,
+        (Status::Ok, status) | (status, _) => status,
+    };
+    if let Some(rhythm) = &mut fit.rhythm {
+        rhythm.amplitude *= scale;
+        rhythm.baseline = (rhythm.baseline + batch.mean[lane]) * scale;
+        if status == Status::Ok && !(rhythm.amplitude.is_finite() && rhythm.baseline.is_finite()) {
+            status = Status::NotFinite;
+        }
+    }
+    if let Some(interval) = &mut fit.amplitude_interval {
+        interval.low *= scale;
+        interval.high *= scale;
+    }
+    fit.amplitude_interval
+        .take_if(|interval| !interval.high.is_finite());
+    fit.status = status;
+    if !fit.is_tested() {
+        *fit = Fit::untested(batch.given[lane], status);
+    }
+}
+
+impl<K: Kernel> Plan for KernelPlan<K> {
+    fn samples(&self) -> usize {
+        self.design.samples()
+    }
+
+    fn score_block(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]) {
+        dispatch!(level(), simd => self.run(simd, rows, Output::Scores(scores)));
+    }
+
+    fn fit_block(&self, rows: ArrayView2<'_, f64>, fits: &mut [Fit]) {
+        dispatch!(level(), simd => self.run(simd, rows, Output::Fits(fits)));
+    }
+
+    fn has_exponential_tail(&self) -> bool {
+        true
+    }
+
+    fn smallest_p_nominal(&self) -> f64 {
+        self.kernel.smallest_p_nominal()
+    }
+}
+
+/// −(df/2)·ln(unexplained share): about −ln p for a regression, whatever the number of values.
+#[inline(always)]
+pub fn evidence<S: Simd>(unexplained: Lanes<S>, df: Lanes<S>) -> Lanes<S> {
+    // Below this, a perfect fit would be ranked by rounding errors. NaN passes through.
+    let floor = splat(df.simd, 1e-13);
+    ln(unexplained.simd_lt(floor).select(floor, unexplained)) * df * -0.5
+}
+
+/// `scores`, but NaN where the sum of squares `left` is only rounding.
+#[inline(always)]
+pub fn if_varying<S: Simd>(batch: &Batch<S>, left: Lanes<S>, scores: Lanes<S>) -> Lanes<S> {
+    let rounding = batch.count * super::observed::ROUNDING.powi(2);
+    let floor = batch.squares.mul_add(NOTHING_LEFT, rounding);
+    left.simd_gt(floor)
+        .select(scores, splat(batch.simd, f64::NAN))
+}
