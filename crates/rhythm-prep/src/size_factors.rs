@@ -5,6 +5,7 @@
 //! with others of like expression, and each sum gives one ratio.
 
 use ndarray::{ArrayView1, ArrayView2};
+use statrs::statistics::{Data, Median};
 
 use crate::{
     counts::{fingerprint, is_count},
@@ -68,11 +69,7 @@ pub(crate) fn level(row: ArrayView1<'_, f64>, factors: &[f64]) -> f64 {
 /// The median of the positive values; NaN if there are none.
 pub(crate) fn positive_median(mut values: Vec<f64>) -> f64 {
     values.retain(|&value| value > 0.0);
-    values.sort_unstable_by(f64::total_cmp);
-    match values.len() {
-        0 => f64::NAN,
-        count => values[(count - 1) / 2].midpoint(values[count / 2]),
-    }
+    Data::new(values).median()
 }
 
 fn rescaled(mut factors: Vec<f64>) -> Vec<f64> {

@@ -1,1 +1,24 @@
-//! Simulated time courses, and measures of how well a rhythm detector does on them.
+//! Time courses with known answers, and measures of how well a detector finds them.
+//!
+//! A [`Simulation`] draws [`Waveform`]s and a [`NoiseModel`] on any design. The curves and
+//! [`measures`] are those of Wu et al. (2014), *J. Biol. Rhythms* 29:231.
+
+mod downsample;
+pub mod measures;
+mod noise;
+mod power;
+mod schedule;
+mod simulated;
+mod simulation;
+mod spread;
+mod waveform;
+
+pub use downsample::downsample;
+pub use noise::NoiseModel;
+pub use power::Power;
+pub use rhythm_core::Error;
+pub use schedule::Schedule;
+pub use simulated::{Simulated, Truth};
+pub use simulation::Simulation;
+pub use spread::{Spread, UnreadableSpread};
+pub use waveform::{Moment, Shape, Waveform};
