@@ -57,6 +57,18 @@ pub trait Detector: Send + Sync {
     fn plan(&self, setup: &Setup) -> Result<Box<dyn Plan + '_>, Error> {
         crate::numerics::row_by_row::plan(self, setup)
     }
+
+    /// Plans for one series and fits it. For more than a few, plan once.
+    ///
+    /// # Errors
+    /// As for [`Design::new`](crate::Design::new) and [`Detector::plan`].
+    fn fit(&self, series: Series<'_>) -> Result<Fit, Error> {
+        let mut fit = [Fit::default()];
+        self.plan(&series.setup()?)?
+            .fit_block(series.as_row(), &mut fit);
+        let [fit] = fit;
+        Ok(fit)
+    }
 }
 
 /// A [`Detector`] made ready for one [`Setup`]. Threads share it.

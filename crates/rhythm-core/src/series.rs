@@ -1,3 +1,5 @@
+use ndarray::{ArrayView1, ArrayView2, Axis};
+
 use crate::{Design, Error, PeriodRange, Setup};
 
 /// One time course, as a [`Detector`](crate::Detector) or [`Background`](crate::Background) sees
@@ -64,6 +66,11 @@ impl<'a> Series<'a> {
         let mean = self.mean();
         let squares: f64 = self.values.iter().map(|v| (v - mean).powi(2)).sum();
         (squares / (self.values.len() as f64 - 1.0)).sqrt()
+    }
+
+    /// The values as a table of one row.
+    pub fn as_row(self) -> ArrayView2<'a, f64> {
+        ArrayView1::from(self.values).insert_axis(Axis(0))
     }
 
     /// The setup of a table that holds only this series.

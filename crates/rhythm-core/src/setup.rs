@@ -49,6 +49,14 @@ impl Setup {
         self.noise
     }
 
+    /// How many cycles two rhythms would drift apart over the whole series, at most, if their
+    /// periods differed by the width of the range. Well below 1, the design cannot tell the periods
+    /// of the range apart.
+    pub fn drift(&self) -> f64 {
+        let (shortest, longest) = (self.periods.shortest(), self.periods.longest());
+        (longest - shortest) / shortest * self.design.span() / shortest
+    }
+
     /// For a [`Detector::plan`](crate::Detector::plan) to check that there are enough times.
     ///
     /// # Errors

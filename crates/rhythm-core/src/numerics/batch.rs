@@ -78,6 +78,33 @@ impl<S: Simd> Batch<S> {
         load(self.simd, self, design, needs, rows, first);
     }
 
+    /// Derives the other fields from `raw`, which holds `count` values.
+    #[simd]
+    pub fn centre(&mut self, simd: S, count: Lanes<S>) {
+        let complete = count.simd_eq(self.raw.len() as f64).all_true();
+        self.new_mask = !(complete && self.complete);
+        self.complete = complete;
+        if self.new_mask {
+            for (mask, value) in self.mask.iter_mut().zip(&self.raw) {
+                *mask = only(!value.is_nan(), splat(simd, 1.0));
+            }
+        }
+        let (mut sum, mut rest) = (splat(simd, 0.0), splat(simd, 0.0));
+        for &value in &self.raw {
+            sum += only(!value.is_nan(), value);
+        }
+        // A second pass removes what rounding left of the mean, which matters far from 0.
+        let rough_mean = sum / count;
+        for (centred, &value) in self.centred.iter_mut().zip(&self.raw) {
+            *centred = only(!value.is_nan(), value - rough_mean);
+            rest += *centred;
+        }
+        add_multiple(&mut self.centred, -rest / count, &self.mask);
+        self.count = count;
+        self.mean = rough_mean + rest / count;
+        self.squares = dot(simd, &self.centred, &self.centred);
+    }
+
     /// The number of distinct times at which each row has a value.
     #[inline(always)]
     fn times_seen(&self, design: &Design) -> Lanes<S> {
@@ -142,28 +169,9 @@ fn load<S: Simd>(
         }
     }
 
-    let complete = count.simd_eq(samples as f64).all_true();
-    batch.new_mask = !(complete && batch.complete);
-    batch.complete = complete;
-    if batch.new_mask {
-        for (mask, value) in batch.mask.iter_mut().zip(&batch.raw) {
-            *mask = only(!value.is_nan(), one);
-        }
-    }
     let shrink = Lanes::load_array(simd, batch.scale).recip();
-    let mut sum = zero;
     for value in &mut batch.raw {
         *value *= shrink;
-        sum += only(!value.is_nan(), *value);
     }
-    // A second pass removes what rounding left of the mean, which matters far from 0.
-    let (rough_mean, mut rest) = (sum / count, zero);
-    for (centred, &value) in batch.centred.iter_mut().zip(&batch.raw) {
-        *centred = only(!value.is_nan(), value - rough_mean);
-        rest += *centred;
-    }
-    add_multiple(&mut batch.centred, -rest / count, &batch.mask);
-    batch.count = count;
-    batch.mean = rough_mean + rest / count;
-    batch.squares = dot(simd, &batch.centred, &batch.centred);
+    batch.centre(simd, count);
 }

@@ -25,7 +25,8 @@ pub struct Found<S: Simd> {
     pub(super) weights: Vec<Lanes<S>>,
     sums: Sums<S>,
     factors: Vec<Lanes<S>>,
-    profile: Vec<Lanes<S>>,
+    /// The sum of squares explained at each period.
+    pub profile: Vec<Lanes<S>>,
     /// The best period.
     pub period: Lanes<S>,
     /// The sum of squares that it explains.
@@ -44,14 +45,24 @@ impl CosineSearch {
     pub fn new(setup: &Setup, harmonics: usize, noise: Noise) -> Result<Self, Error> {
         let (design, periods) = (setup.design(), setup.periods());
         // Neighbouring periods drift apart by at most a fortieth of a cycle over the series.
-        let drift =
-            (periods.longest() - periods.shortest()) / periods.shortest().powi(2) * design.span();
-        let half_steps = (20.0 * drift * harmonics as f64 + 0.3).clamp(16.0, 10_000.0) as usize;
-        Ok(Self {
-            scan: Scan::new(design, periods.spaced(2 * half_steps + 1), harmonics)?,
-            nuisance: Nuisance::new(design, noise),
-            terms: 2 * harmonics,
-        })
+        let half_steps =
+            (20.0 * setup.drift() * harmonics as f64 + 0.3).clamp(16.0, 10_000.0) as usize;
+        let scan = Scan::new(design, periods.spaced(2 * half_steps + 1), harmonics)?;
+        Ok(Self::over(scan, Nuisance::new(design, noise)))
+    }
+
+    /// A search of any scan's periods, for [`CosineSearch::profile`].
+    pub fn over(scan: Scan, nuisance: Nuisance) -> Self {
+        Self {
+            terms: scan.terms(),
+            scan,
+            nuisance,
+        }
+    }
+
+    /// The periods tried.
+    pub fn periods(&self) -> &[f64] {
+        self.scan.periods()
     }
 
     /// Makes the room.
@@ -73,6 +84,13 @@ impl CosineSearch {
     /// Searches one batch. It must see every batch, to know when the gaps change.
     #[simd]
     pub fn run<S: Simd>(&self, batch: &Batch<S>, found: &mut Found<S>) {
+        self.profile(batch, found);
+        self.refine(batch.simd, found);
+    }
+
+    /// Like [`CosineSearch::run`], but stops at [`Found::profile`].
+    #[simd]
+    pub fn profile<S: Simd>(&self, batch: &Batch<S>, found: &mut Found<S>) {
         let simd = batch.simd;
         if batch.new_mask {
             found.projector.prepare(simd, &self.nuisance, &batch.mask);
@@ -87,14 +105,13 @@ impl CosineSearch {
         self.scan.project(simd, &found.weights, &mut found.sums);
         // A constant lets the compiler unroll the usual case.
         match self.terms {
-            2 => self.profile(2, batch, found),
-            terms => self.profile(terms, batch, found),
+            2 => self.explain(2, batch, found),
+            terms => self.explain(terms, batch, found),
         }
-        self.refine(simd, found);
     }
 
     #[inline(always)]
-    fn profile<S: Simd>(&self, terms: usize, batch: &Batch<S>, found: &mut Found<S>) {
+    fn explain<S: Simd>(&self, terms: usize, batch: &Batch<S>, found: &mut Found<S>) {
         let mut sums = [splat(batch.simd, 0.0); MOST_TERMS];
         let factors = found.factors.chunks_exact_mut(triangle(terms));
         for (period, (factor, explained)) in factors.zip(&mut found.profile).enumerate() {

@@ -9,6 +9,8 @@ pub use fearless_simd_macros::simd;
 /// Rows that a kernel handles at once.
 pub const LANES: usize = 8;
 
+const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
+
 /// One number for each of [`LANES`] rows.
 pub type Lanes<S> = f64x8<S>;
 
@@ -129,7 +131,6 @@ pub fn cos_sin<S: Simd>(turns: Lanes<S>) -> (Lanes<S>, Lanes<S>) {
 /// The natural logarithm of positive, normal numbers. NaN stays NaN.
 #[inline(always)]
 pub fn ln<S: Simd>(x: Lanes<S>) -> Lanes<S> {
-    const TWO_TO_52: f64 = 4_503_599_627_370_496.0;
     // Splits x into a power of two and a factor between √½ and √2.
     let exponent_bits = (x * std::f64::consts::SQRT_2).to_bits() >> 52;
     let exponent = Lanes::from_bits(exponent_bits | TWO_TO_52.to_bits()) - (TWO_TO_52 + 1023.0);
@@ -140,6 +141,25 @@ pub fn ln<S: Simd>(x: Lanes<S>) -> Lanes<S> {
         std::f64::consts::LN_2,
         ratio * polynomial(ratio * ratio, odd_inverses),
     )
+}
+
+/// The exponential, of arguments clamped to ±700.
+#[inline(always)]
+pub fn exp<S: Simd>(x: Lanes<S>) -> Lanes<S> {
+    const TAYLOR: [f64; 13] = {
+        let mut terms = [1.0; 13];
+        let mut power = 1;
+        while power < 13 {
+            terms[power] = terms[power - 1] / power as f64;
+            power += 1;
+        }
+        terms
+    };
+    let x = x.clamp(-700.0, 700.0);
+    // Adding 2⁵² leaves the rounded, biased exponent in the lowest bits.
+    let shifted = x.mul_add(std::f64::consts::LOG2_E, TWO_TO_52 + 1023.0);
+    let rest = (shifted - (TWO_TO_52 + 1023.0)).mul_add(-std::f64::consts::LN_2, x);
+    polynomial(rest, TAYLOR) * Lanes::from_bits(shifted.to_bits() << 52)
 }
 
 #[cfg(test)]
@@ -162,6 +182,8 @@ mod tests {
             });
             prop_assert!((cos - (2.0 * PI * x).cos()).abs() < 2e-14);
             prop_assert!((sin - (2.0 * PI * x).sin()).abs() < 2e-14);
+            let grown = dispatch!(level(), simd => exp(splat(simd, 200.0 * x))[0]);
+            prop_assert!((grown / (200.0 * x).exp() - 1.0).abs() < 2e-13);
             prop_assert!((log - 200.0 * x).abs() < 2e-13);
         }
     }

@@ -35,9 +35,17 @@ impl Matrix {
         }
     }
 
-    /// The number of rows.
-    pub fn rows(&self) -> usize {
-        self.rows
+    /// The matrix of `function` of each entry.
+    #[must_use]
+    pub fn map(&self, function: impl Fn(f64) -> f64) -> Self {
+        Self {
+            tiles: self
+                .tiles
+                .iter()
+                .map(|entries| entries.map(&function))
+                .collect(),
+            ..*self
+        }
     }
 
     /// One row's entries.

@@ -7,6 +7,7 @@ pub mod batch;
 pub mod blocks;
 pub mod cholesky;
 pub mod cosine_fit;
+pub mod cosine_search;
 pub mod imitation;
 pub mod kernel;
 pub mod lanes;
@@ -19,7 +20,5 @@ pub mod scan;
 pub mod special;
 pub mod whitener;
 
-mod cosine_search;
+mod cosine_intervals;
 mod curve;
-
-pub use cosine_search::CosineSearch;

@@ -92,6 +92,11 @@ impl Scan {
         &self.periods
     }
 
+    /// The number of terms at each period.
+    pub fn terms(&self) -> usize {
+        self.terms
+    }
+
     /// The time at which every term has the angle 0.
     pub fn centre(&self) -> f64 {
         self.centre

@@ -1,0 +1,168 @@
+//! Intervals for amplitude and peak time that allow for correlated noise, and for the period having
+//! been estimated.
+//!
+//! To first order each estimate is a weighted sum of the values, so its variance is that of the
+//! same sum of the noise (the delta method).
+
+use std::f64::consts::TAU;
+
+use super::{
+    batch::Batch,
+    cholesky,
+    cosine_fit::{CosineFit, Curve, MOST_TERMS, Terms, Work},
+    curve::{differentiate, terms_at},
+    lanes::*,
+    special::t_95,
+};
+use crate::{Fit, Interval, Rhythm};
+
+/// How the estimates respond to noise.
+struct Response<S: Simd> {
+    /// How far each coefficient falls as the angular frequency rises.
+    give: Terms<S>,
+    /// From the sum of the values times the last column to the change in angular frequency.
+    to_frequency: Lanes<S>,
+    /// The variance of a whitened sample.
+    variance: Lanes<S>,
+}
+
+impl CosineFit {
+    /// Follows the regression that made `curve`, and uses up its columns.
+    #[simd]
+    pub(super) fn add_intervals<S: Simd>(
+        &self,
+        batch: &Batch<S>,
+        work: &mut Work<S>,
+        curve: &Curve<S>,
+        fits: &mut [Fit],
+    ) {
+        let (simd, terms, zero) = (batch.simd, self.search.terms, splat(batch.simd, 0.0));
+        let df = curve.df - f64::from(!self.periods.is_fixed());
+        let response = self.response(batch, work, curve, df);
+
+        let mut to_angle = [zero; MOST_TERMS];
+        terms_at(curve.peak, &mut to_angle[..terms]);
+        differentiate(&mut to_angle[..terms]);
+        let mut bends = to_angle;
+        differentiate(&mut bends[..terms]);
+        let sharpness = -dot(simd, &bends[..terms], &curve.coefficients);
+        for slope in &mut to_angle[..terms] {
+            *slope /= sharpness;
+        }
+        // An error in the period moves a peak the more, the farther it is from the data's centre.
+        let peak_time = |lane: usize| {
+            fits.get(lane)
+                .and_then(|f| f.rhythm)
+                .map_or(0.0, |r| r.peak_time)
+        };
+        let lever = -Lanes::from_fn(simd, peak_time) + self.search.scan.centre();
+
+        let multiple = if batch.complete {
+            splat(simd, t_95(df[0]))
+        } else {
+            each(df, t_95)
+        };
+        let margins =
+            multiple * self.standard_error(simd, work, &response, curve.to_amplitude, zero);
+        let turns = multiple * self.standard_error(simd, work, &response, to_angle, lever) / TAU;
+        for (lane, fit) in fits.iter_mut().enumerate() {
+            let (Some(rhythm), margin) = (fit.rhythm, margins[lane]) else {
+                continue;
+            };
+            fit.amplitude_interval = margin.is_finite().then(|| Interval {
+                low: (rhythm.amplitude - margin).max(0.0),
+                high: rhythm.amplitude + margin,
+            });
+            let end =
+                |turns: f64| Rhythm::wrap(rhythm.peak_time + turns * rhythm.period, rhythm.period);
+            fit.peak_time_interval =
+                (margin < rhythm.amplitude && turns[lane] < 0.5).then(|| Interval {
+                    low: end(-turns[lane]),
+                    high: end(turns[lane]),
+                });
+        }
+    }
+
+    /// Replaces the columns by their residuals, and adds what they leave of the curve's derivative
+    /// by angular frequency.
+    #[inline(always)]
+    fn response<S: Simd>(
+        &self,
+        batch: &Batch<S>,
+        work: &mut Work<S>,
+        curve: &Curve<S>,
+        df: Lanes<S>,
+    ) -> Response<S> {
+        let (simd, terms, samples) = (batch.simd, self.search.terms, self.times.len());
+        let (projector, nuisance, zero) = (
+            &work.found.projector,
+            &self.search.nuisance,
+            splat(simd, 0.0),
+        );
+        let (columns, derivative) = work.columns.split_at_mut(terms * samples);
+        let mut turned = curve.coefficients;
+        differentiate(&mut turned[..terms]);
+        work.scratch.copy_from_slice(&batch.centred);
+        derivative.fill(zero);
+        for (term, column) in columns.chunks_exact_mut(samples).enumerate() {
+            add_multiple(&mut work.scratch, -curve.coefficients[term], column);
+            add_multiple(derivative, -turned[term], column);
+            projector.residuals(simd, nuisance, column);
+        }
+        if batch.new_mask {
+            work.noise.prepare(simd, &self.noise, &batch.mask);
+        }
+        work.noise.residuals(simd, &self.noise, &mut work.scratch);
+        let mut response = Response {
+            give: [zero; MOST_TERMS],
+            to_frequency: zero,
+            variance: dot(simd, &work.scratch, &work.scratch) / df.max(0.0),
+        };
+        if self.periods.is_fixed() {
+            return response;
+        }
+
+        for (value, &time) in derivative.iter_mut().zip(&self.times) {
+            *value *= time;
+        }
+        projector.residuals(simd, nuisance, derivative);
+        for (give, column) in response.give.iter_mut().zip(columns.chunks_exact(samples)) {
+            *give = dot(simd, column, derivative);
+        }
+        cholesky::solve(&work.factor, &mut response.give[..terms]);
+        for (&give, column) in response.give.iter().zip(columns.chunks_exact(samples)) {
+            add_multiple(derivative, -give, column);
+        }
+        response.to_frequency = guarded_inverse(dot(simd, derivative, derivative), 1e-100);
+        // The estimate cannot leave the range, which bounds its error.
+        let reach = TAU / 2.0 * (self.periods.shortest().recip() - self.periods.longest().recip());
+        let free =
+            self.standard_error(simd, work, &response, [zero; MOST_TERMS], zero + 1.0) / reach;
+        response.to_frequency /= free.mul_add(free, 1.0).sqrt();
+        response
+    }
+
+    /// The standard error of `gradient`·coefficients + `by_frequency`·(angular frequency).
+    #[simd]
+    fn standard_error<S: Simd>(
+        &self,
+        simd: S,
+        work: &mut Work<S>,
+        response: &Response<S>,
+        mut gradient: Terms<S>,
+        by_frequency: Lanes<S>,
+    ) -> Lanes<S> {
+        let gradient = &mut gradient[..self.search.terms];
+        let last = (by_frequency - dot(simd, gradient, &response.give)) * response.to_frequency;
+        cholesky::solve(&work.factor, gradient);
+        work.scratch.fill(splat(simd, 0.0));
+        let factors = gradient.iter().chain([&last]);
+        for (column, &factor) in work.columns.chunks_exact(self.times.len()).zip(factors) {
+            add_multiple(&mut work.scratch, factor, column);
+        }
+        work.found
+            .projector
+            .to_weights(simd, &self.search.nuisance, &mut work.scratch);
+        (work.noise.variance_of(simd, &self.noise, &work.scratch) * response.variance).sqrt()
+    }
+}

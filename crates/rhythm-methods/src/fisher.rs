@@ -1,0 +1,264 @@
+//! Fisher's G test (Fisher 1929; Wichert, Fokianos & Strimmer 2004).
+//!
+//! **Statistic.** The largest ordinate of the periodogram over their sum, leaving out the Nyquist
+//! frequency. The period is that ordinate's, so only Fourier periods of the design can be found.
+//!
+//! **Assumptions.** Even times and independent normal noise. Replicates are averaged, and gaps and
+//! uneven times interpolated. As in Wu et al. (2014), a row whose strongest period is outside the
+//! range keeps its published p and gets a calibrated p of 1.
+//!
+//! **Cost.** One FFT of n values for two rows.
+
+use std::{f64::consts::TAU, sync::Arc};
+
+use rhythm_core::{
+    Error, Fit, Flags, PeriodRange, Plan, Rhythm, Setup, Status,
+    numerics::{
+        batch::{Batch, Needs},
+        kernel::{Kernel, evidence, if_varying},
+        lanes::*,
+    },
+};
+use rustfft::{Fft, FftPlanner, num_complex::Complex64};
+
+use crate::{
+    resample::{EvenGrid, interpolating},
+    single::{broadcast, planned_detector},
+};
+
+pub(crate) const NAME: &str = "fisher";
+
+/// Fewer values have a single ordinate, so nothing to compare it with.
+const FEWEST: usize = 5;
+
+/// Fisher's G test. See the [module](self) for the method.
+///
+/// ```
+/// use rhythm_core::{Detector, PeriodRange, Series};
+///
+/// let times: Vec<f64> = (0..12).map(|i| 4.0 * f64::from(i)).collect();
+/// let values = [5.1, 4.0, 2.2, 0.9, 2.0, 3.8, 5.0, 4.1, 1.9, 1.2, 2.1, 4.2];
+/// let fit = rhythm_methods::Fisher::new().fit(Series::new(&times, &values, PeriodRange::CIRCADIAN)?)?;
+/// assert_eq!(fit.rhythm.unwrap().period, 24.0);
+/// # Ok::<(), rhythm_core::Error>(())
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+#[non_exhaustive]
+pub struct Fisher;
+
+impl Fisher {
+    /// The test has no settings.
+    pub fn new() -> Self {
+        Self
+    }
+
+    fn prepare(&self, setup: &Setup) -> Result<Box<dyn Plan>, Error> {
+        setup.refuse_covariates(NAME)?;
+        setup.require_times(NAME, FEWEST)?;
+        let (grid, periods) = (EvenGrid::new(setup.design()), setup.periods());
+        let (transform, length) = (Transform::new(grid.size), grid.size as f64 * grid.step);
+        if !(1..=transform.ordinates()).any(|k| periods.contains(length / k as f64)) {
+            let nearest = (length / periods.middle())
+                .round()
+                .clamp(1.0, transform.ordinates() as f64);
+            let reason = format!(
+                "none of its Fourier periods lies in the range {periods}; the nearest is {:.6}",
+                length / nearest
+            );
+            return Err(Error::unsuitable(NAME, reason));
+        }
+        let kernel = FisherKernel {
+            transform,
+            start: grid.start,
+            length,
+            periods,
+        };
+        Ok(interpolating(setup.design(), grid, kernel))
+    }
+}
+
+planned_detector!(Fisher);
+
+/// The periodogram of evenly spaced values: |Σ x·exp(−2πi·jk/n)|² / n for k = 1 to ⌊(n − 1)/2⌋.
+///
+/// ```
+/// let ordinates = rhythm_methods::fisher::periodogram(&[1.0, 0.0, -1.0, 0.0, 1.0, 0.0, -1.0, 0.0]);
+/// assert!(ordinates[0] < 1e-12 && (ordinates[1] - 2.0).abs() < 1e-12);
+/// ```
+pub fn periodogram(values: &[f64]) -> Vec<f64> {
+    let transform = Transform::new(values.len().max(1));
+    dispatch!(level(), simd => {
+        let mut work = transform.work(simd);
+        transform.run(simd, &broadcast(simd, values), splat(simd, 1.0), &mut work);
+        work.power.iter().map(|power| power[0] / values.len() as f64).collect()
+    })
+}
+
+/// The chance that the largest of `ordinates` independent ordinates takes the share `g` or more.
+///
+/// ```
+/// assert!((rhythm_methods::fisher::p_value(0.75, 2) - 0.5).abs() < 1e-15);
+/// ```
+pub fn p_value(g: f64, ordinates: usize) -> f64 {
+    let m = ordinates as f64;
+    let (mut p, mut ways) = (0.0, -1.0);
+    for j in (1..=ordinates)
+        .map(|j| j as f64)
+        .take_while(|j| j * g < 1.0)
+    {
+        ways *= -(m - j + 1.0) / j;
+        // Repeated multiplication is faster, but loses digits in proportion to the power.
+        let term = ways
+            * match ordinates {
+                0..=64 => (1.0 - j * g).powi(ordinates as i32 - 1),
+                _ => ((m - 1.0) * (-j * g).ln_1p()).exp(),
+            };
+        // 1 − p is below exp(−first term), and the sum would cancel to worse than that.
+        if j == 1.0 && term > 16.0 {
+            return 1.0;
+        }
+        p += term;
+        if term.abs() < 1e-14 * p.abs() {
+            break;
+        }
+    }
+    if g.is_nan() { g } else { p.clamp(0.0, 1.0) }
+}
+
+struct Transform(Arc<dyn Fft<f64>>);
+
+struct Spectrum<S: Simd> {
+    buffer: Vec<Complex64>,
+    scratch: Vec<Complex64>,
+    coefficients: Vec<[Lanes<S>; 2]>,
+    power: Vec<Lanes<S>>,
+    /// The largest ordinate's share, and its index.
+    winner: [Lanes<S>; 2],
+}
+
+impl Transform {
+    fn new(size: usize) -> Self {
+        Self(FftPlanner::new().plan_fft_forward(size))
+    }
+
+    fn ordinates(&self) -> usize {
+        (self.0.len() - 1) / 2
+    }
+
+    fn work<S: Simd>(&self, simd: S) -> Spectrum<S> {
+        Spectrum {
+            buffer: vec![Complex64::ZERO; LANES / 2 * self.0.len()],
+            scratch: vec![Complex64::ZERO; self.0.get_inplace_scratch_len()],
+            coefficients: vec![[splat(simd, 0.0); 2]; self.ordinates()],
+            power: zeros(simd, self.ordinates()),
+            winner: [splat(simd, 0.0); 2],
+        }
+    }
+
+    /// Transforms `values` times `factor`, two rows as one complex series.
+    #[simd]
+    fn run<S: Simd>(&self, simd: S, values: &[Lanes<S>], factor: Lanes<S>, work: &mut Spectrum<S>) {
+        let size = self.0.len();
+        for (sample, &value) in values.iter().enumerate() {
+            for (pair, &[re, im]) in (value * factor).as_chunks::<2>().0.iter().enumerate() {
+                work.buffer[pair * size + sample] = Complex64::new(re, im);
+            }
+        }
+        self.0
+            .process_with_scratch(&mut work.buffer, &mut work.scratch);
+        for (k, (coefficient, power)) in
+            (1..).zip(work.coefficients.iter_mut().zip(&mut work.power))
+        {
+            let (mut re, mut im) = ([0.0; LANES], [0.0; LANES]);
+            for pair in 0..LANES / 2 {
+                let (up, down) = (
+                    work.buffer[pair * size + k],
+                    work.buffer[pair * size + size - k],
+                );
+                (re[2 * pair], re[2 * pair + 1]) = (up.re + down.re, up.im + down.im);
+                (im[2 * pair], im[2 * pair + 1]) = (up.im - down.im, down.re - up.re);
+            }
+            let (re, im) = (
+                Lanes::load_array(simd, re) * 0.5,
+                Lanes::load_array(simd, im) * 0.5,
+            );
+            (*coefficient, *power) = ([re, im], re.mul_add(re, im * im));
+        }
+    }
+}
+
+struct FisherKernel {
+    transform: Transform,
+    start: f64,
+    /// The longest Fourier period.
+    length: f64,
+    periods: PeriodRange,
+}
+
+impl Kernel for FisherKernel {
+    type Work<S: Simd> = Spectrum<S>;
+
+    fn needs(&self) -> Needs {
+        Needs {
+            values: FEWEST,
+            times: FEWEST,
+        }
+    }
+
+    fn work<S: Simd>(&self, simd: S) -> Spectrum<S> {
+        self.transform.work(simd)
+    }
+
+    #[simd]
+    fn score<S: Simd>(&self, batch: &Batch<S>, work: &mut Spectrum<S>) -> Lanes<S> {
+        let simd = batch.simd;
+        // Rows that share a transform must be of one size, or one would drown in the other's rounding.
+        self.transform.run(
+            simd,
+            &batch.centred,
+            guarded_inverse(batch.squares.sqrt(), 0.0),
+            work,
+        );
+        let (mut total, mut best, mut index) =
+            (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 0.0));
+        for (k, &power) in work.power.iter().enumerate() {
+            // A lone spike has a flat spectrum; rounding must not pick its winner.
+            let better = power.simd_gt(best * (1.0 + 1e-10));
+            (best, index) = (
+                better.select(power, best),
+                better.select(splat(simd, k as f64), index),
+            );
+            total += power;
+        }
+        work.winner = [best / total, index];
+        let df = splat(simd, 2.0 * (work.power.len() - 1) as f64);
+        let period = (index + 1.0).recip() * self.length;
+        let in_range = each(period, |period| f64::from(self.periods.contains(period))).simd_gt(0.0);
+        let scores = in_range.select(
+            evidence(-best / total + 1.0, df),
+            splat(simd, f64::NEG_INFINITY),
+        );
+        if_varying(batch, total * batch.squares / batch.count, scores)
+    }
+
+    fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Spectrum<S>, fits: &mut [Fit]) {
+        for (lane, fit) in fits
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, fit)| fit.is_tested())
+        {
+            let (g, index) = (work.winner[0][lane], work.winner[1][lane] as usize);
+            let [re, im] = &work.coefficients[index];
+            let period = self.length / (index + 1) as f64;
+            let peak_time = self.start - im[lane].atan2(re[lane]) / TAU * period;
+            let amplitude =
+                2.0 * (work.power[index][lane] * batch.squares[lane]).sqrt() / batch.count[lane];
+            fit.flags
+                .set(Flags::OUTSIDE_RANGE, fit.status == Status::NoPeak);
+            fit.status = Status::Ok;
+            fit.statistic = Some(g);
+            fit.p_nominal = Some(p_value(g, work.power.len()));
+            fit.rhythm = Some(Rhythm::new(period, peak_time, amplitude, 0.0));
+        }
+    }
+}
