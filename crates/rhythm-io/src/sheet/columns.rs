@@ -1,0 +1,127 @@
+//! A sheet's columns as times, labels and covariates.
+
+use std::collections::HashMap;
+
+use rhythm_core::Covariate;
+use unicode_normalization::UnicodeNormalization;
+
+use super::SampleSheet;
+use crate::{Decimal, Error, Problem, TimeUnit, names, numbers, times};
+
+/// How to take a covariate whose values are numbers.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum CovariateKind {
+    /// As labels if its name is like `subject`, `batch` or `group`, or if its values are codes
+    /// that run 1, 2, 3 without a gap. Otherwise as quantities.
+    #[default]
+    Auto,
+    /// Each value has its own level.
+    Labels,
+    /// The effect is linear in the value.
+    Numbers,
+}
+
+impl SampleSheet {
+    pub(crate) fn position(&self, name: &str) -> Result<usize, Error> {
+        names::position(&self.header, name).map_err(|problem| self.column_error(problem))
+    }
+
+    pub(crate) fn time_column(&self, named: Option<&str>) -> Result<usize, Error> {
+        names::time_column(&self.header, named).map_err(|problem| self.column_error(problem))
+    }
+
+    /// A column that has a value on every line. `none` and `-` can be the names of treatments.
+    fn complete(&self, column: usize) -> Result<Vec<&str>, Error> {
+        let cells = self.cells(column);
+        let is_gap = |cell: &&str| ["", "NA", "NaN", "N/A", "n/a", "#N/A"].contains(cell);
+        if let Some(row) = cells.iter().position(is_gap) {
+            let name = names::excerpt(&self.header[column]);
+            return Err(self.error(row, column, Problem::MissingValue(name)));
+        }
+        match cells
+            .iter()
+            .position(|c| c.contains(char::REPLACEMENT_CHARACTER))
+        {
+            Some(row) => Err(self.error(row, column, Problem::NotUtf8)),
+            None => Ok(cells),
+        }
+    }
+
+    pub(crate) fn times(&self, column: usize) -> Result<(Vec<f64>, Option<TimeUnit>), Error> {
+        let cells = self.complete(column)?;
+        let (times, unit) = times::read_cells(&cells).map_err(|row| {
+            self.error(row, column, Problem::NotATime(names::excerpt(cells[row])))
+        })?;
+        Ok((times, unit.or(TimeUnit::from_column(&self.header[column]))))
+    }
+
+    /// A label that stands alone beside its near twin, as `hfd` beside `HFD`, is a slip of the
+    /// hand that would silently make a group of one.
+    pub(crate) fn labels(&self, column: usize) -> Result<Vec<String>, Error> {
+        let cells = self.complete(column)?;
+        let labels: Vec<String> = cells.iter().map(|cell| cell.nfc().collect()).collect();
+        let mut spellings = HashMap::<String, Vec<usize>>::new();
+        for class in names::classes(&labels) {
+            let label = labels[class[0]].trim_end_matches('.');
+            let folded = label.nfkc().flat_map(char::to_lowercase).collect();
+            let other = spellings.entry(folded).or_insert_with(|| class.clone());
+            let (rare, usual) = if class.len() <= other.len() {
+                (&class, &*other)
+            } else {
+                (&*other, &class)
+            };
+            if 2 * rare.len() < usual.len() {
+                let [a, b] = [rare[0], usual[0]].map(|row| names::excerpt(&labels[row]));
+                return Err(self.error(rare[0], column, Problem::TwoSpellings(a, b)));
+            }
+        }
+        Ok(labels)
+    }
+
+    /// The covariate, and how it was taken.
+    pub(crate) fn covariate(
+        &self,
+        column: usize,
+        kind: CovariateKind,
+    ) -> Result<(Covariate, String), Error> {
+        let name = &self.header[column];
+        let cells = self.complete(column)?;
+        let numbers = cells
+            .iter()
+            .filter(|c| numbers::is_number(c.as_bytes()))
+            .count();
+        let names_labels = names::is_label(name);
+        let values = match kind {
+            CovariateKind::Numbers => Some(self.quantities(column, &cells)?),
+            CovariateKind::Auto if !names_labels && 2 * numbers > cells.len() => {
+                Some(self.quantities(column, &cells)?).filter(|values| !are_codes(values))
+            }
+            CovariateKind::Auto | CovariateKind::Labels => None,
+        };
+        if let Some(values) = values {
+            return Ok((Covariate::numeric(name, values)?, "a quantity".to_owned()));
+        }
+        let labels = self.labels(column)?;
+        let how = format!("{} labels", names::classes(&labels).len());
+        Ok((Covariate::categorical(name, labels), how))
+    }
+
+    fn quantities(&self, column: usize, cells: &[&str]) -> Result<Vec<f64>, Error> {
+        let error = |row: usize, problem: fn(String) -> Problem| {
+            self.error(row, column, problem(names::excerpt(cells[row])))
+        };
+        let decimal = Decimal::find(cells, self.separator);
+        let decimal = decimal.map_err(|row| error(row, Problem::AmbiguousDecimal))?;
+        let parse = |(row, cell): (usize, &&str)| {
+            let value = decimal.parse(cell.as_bytes()).filter(|v| v.is_finite());
+            value.ok_or_else(|| error(row, Problem::MixedCovariate))
+        };
+        cells.iter().enumerate().map(parse).collect()
+    }
+}
+
+fn are_codes(values: &[f64]) -> bool {
+    let levels = times::distinct(values.iter().copied());
+    let steps_by_one = levels.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
+    matches!(levels[..], [0.0 | 1.0, ..]) && steps_by_one && 2 * levels.len() <= values.len()
+}

@@ -1,0 +1,100 @@
+//! Sample sheets: one line a sample, with its time and whatever else is known.
+
+mod columns;
+mod matching;
+
+pub use columns::CovariateKind;
+pub(crate) use matching::Matches;
+
+use crate::{
+    Error, Problem, Source, names,
+    text::{Record, Text, header_candidates},
+};
+
+/// A sample sheet, for [`TableReader::sheet`](crate::TableReader::sheet).
+///
+/// Its lines are matched to a table's columns by name, in any order. Unless they are named, the
+/// sample column is the one that holds the table's column names, and the time column the one
+/// whose name speaks of time.
+///
+/// ```
+/// use rhythm_io::{SampleSheet, Source, TableReader};
+///
+/// let sheet = "library,time_h\nC,16\nA,0\nB,8\n";
+/// let sheet = SampleSheet::read(Source::new("sheet", sheet.as_bytes()))?;
+/// let table = Source::new("table", "id,A,B,C\nDbp,1,9,2\n".as_bytes());
+/// let dataset = TableReader::new().sheet(sheet).read(table)?;
+/// assert_eq!(dataset.table.design().times(), [0.0, 8.0, 16.0]);
+/// # Ok::<(), rhythm_io::Error>(())
+/// ```
+#[derive(Clone, Debug)]
+pub struct SampleSheet {
+    pub(crate) file: String,
+    pub(crate) separator: u8,
+    pub(crate) header: Vec<String>,
+    pub(crate) rows: Vec<Record>,
+}
+
+impl SampleSheet {
+    /// Reads any kind of file that a table may be.
+    ///
+    /// # Errors
+    /// If the file cannot be read, has no rows, or has a line longer than its header.
+    pub fn read(source: Source<'_>) -> Result<Self, Error> {
+        Text::read(source, |mut text| {
+            let mut rows = text.all_records()?;
+            let candidates = header_candidates(&rows[..rows.len().min(200)])?;
+            let names_time = |&&at: &&usize| rows[at].filled().any(|c| names::time_rank(c) > 0);
+            let mut before_numbers = candidates.iter().take_while(|&&at| !rows[at].has_numbers());
+            let at = *before_numbers.find(names_time).unwrap_or(&candidates[0]);
+            let mut header = rows[at].cells[..rows[at].reach()].to_vec();
+            rows.drain(..=at);
+            if rows.is_empty() {
+                return Err(Problem::NoRows.into());
+            }
+            // R writes no name over its row names.
+            if rows.iter().all(|row| row.reach() == header.len() + 1) {
+                header.insert(0, String::new());
+            }
+            if let Some(row) = rows.iter().find(|row| row.reach() > header.len()) {
+                let (expected, found) = (header.len(), row.reach());
+                return Err(Problem::Ragged { expected, found }.on_line(row.line));
+            }
+            Ok(Self {
+                file: text.name.clone(),
+                separator: text.dialect.separator,
+                header,
+                rows,
+            })
+        })
+    }
+
+    /// The names of its columns.
+    pub fn columns(&self) -> &[String] {
+        &self.header
+    }
+
+    /// Some of its lines, in the order given.
+    pub(crate) fn select(&self, rows: &[usize]) -> Self {
+        Self {
+            file: self.file.clone(),
+            separator: self.separator,
+            header: self.header.clone(),
+            rows: rows.iter().map(|&row| self.rows[row].clone()).collect(),
+        }
+    }
+
+    fn cells(&self, column: usize) -> Vec<&str> {
+        self.rows.iter().map(|row| row.cell(column)).collect()
+    }
+
+    fn error(&self, row: usize, column: usize, problem: Problem) -> Error {
+        problem
+            .in_cell(self.rows[row].line, column)
+            .in_file(&self.file)
+    }
+
+    fn column_error(&self, problem: Problem) -> Error {
+        Error::from(problem).in_file(&self.file)
+    }
+}

@@ -1,0 +1,216 @@
+//! What the first lines of a table show: where the header is, and what each column holds.
+
+use rhythm_core::Design;
+
+use super::TableReader;
+use crate::{
+    Decimal, Error, Problem, names,
+    numbers::{self, Numbers},
+    text::{Line, Record, header_candidates},
+    times,
+};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Kind {
+    Numbers,
+    Text,
+    /// Nothing but missing values so far.
+    Empty,
+}
+
+pub(super) struct Layout<'a> {
+    pub(super) header: &'a Record,
+    /// The line right above the header, which may name conditions.
+    above: Option<&'a Record>,
+    /// The first rows.
+    pub(super) rows: &'a [Record],
+    pub(super) names: Vec<String>,
+    pub(super) kinds: Vec<Kind>,
+    pub(super) separator: u8,
+}
+
+impl<'a> Layout<'a> {
+    pub(super) fn find(
+        head: &'a [Record],
+        separator: u8,
+        reader: &TableReader,
+    ) -> Result<Self, Error> {
+        let candidates = header_candidates(head)?;
+        let at = header_among(head, &candidates, reader);
+        let (header, rows) = (&head[at], &head[at + 1..]);
+        if rows.is_empty() {
+            return Err(Problem::NoRows.on_line(header.line));
+        }
+        let reach = rows.iter().map(Record::reach).max().unwrap_or(0);
+        let columns = 0..reach.max(header.reach()) + 1;
+        let mut kinds: Vec<Kind> = columns.map(|at| kind(rows, at, &reader.missing)).collect();
+        let mut names = header.cells[..header.reach()].to_vec();
+        if lacks_corner(&names, rows, &kinds) {
+            names.insert(0, String::new());
+        }
+        // A column without a name is one that most rows have room for.
+        let has =
+            |column: usize| 2 * rows.iter().filter(|r| r.cells.len() > column).count() > rows.len();
+        while names.len() < reach && has(names.len()) {
+            names.push(String::new());
+        }
+        kinds.truncate(names.len());
+        if is_data(&names, &kinds) {
+            return Err(Problem::NoHeader.on_line(header.line));
+        }
+        Ok(Self {
+            header,
+            above: head[..at].last().filter(|r| r.line + 1 == header.line),
+            rows,
+            names,
+            kinds,
+            separator,
+        })
+    }
+
+    pub(super) fn columns(&self) -> std::ops::Range<usize> {
+        0..self.names.len()
+    }
+
+    /// The cells of one column in the first rows.
+    pub(super) fn cells(&self, column: usize) -> impl Iterator<Item = &'a str> + use<'a> {
+        self.rows.iter().map(move |row| row.cell(column))
+    }
+
+    pub(super) fn names_of(&self, columns: &[usize]) -> Vec<&str> {
+        columns.iter().map(|&at| self.names[at].as_str()).collect()
+    }
+
+    /// Whether a line is the header again, as where several files were joined.
+    #[inline]
+    pub(super) fn is_repeated_by(&self, line: &Line<'_>) -> bool {
+        let mut names = self.names.iter().enumerate();
+        names.all(|(at, name)| line.bytes(at).trim_ascii() == name.as_bytes())
+    }
+
+    /// The label above each column, carried to the right as a merged cell is.
+    pub(super) fn labels_above(&self, columns: &[usize]) -> Option<Vec<&str>> {
+        let above = self
+            .above
+            .filter(|above| !above.cell(columns[0]).is_empty())?;
+        let mut label = "";
+        let carry = |&column: &usize| {
+            label = Some(above.cell(column))
+                .filter(|cell| !cell.is_empty())
+                .unwrap_or(label);
+            label
+        };
+        Some(columns.iter().map(carry).collect())
+    }
+
+    /// How to read the measurements in these columns.
+    pub(super) fn numbers<'r>(
+        &self,
+        columns: &[usize],
+        reader: &'r TableReader,
+    ) -> Result<Numbers<'r>, Error> {
+        let cells = self
+            .rows
+            .iter()
+            .flat_map(|row| columns.iter().map(|&at| row.cell(at)));
+        let cells: Vec<&str> = cells.collect();
+        let found = reader
+            .decimal
+            .map_or_else(|| Decimal::find(&cells, self.separator), Ok);
+        let decimal = found.map_err(|at| {
+            let (line, column) = (
+                self.rows[at / columns.len()].line,
+                columns[at % columns.len()],
+            );
+            Problem::AmbiguousDecimal(names::excerpt(cells[at])).in_cell(line, column)
+        })?;
+        Ok(Numbers {
+            decimal,
+            missing: &reader.missing,
+        })
+    }
+}
+
+/// The first full line that names samples or times. Lines of numbers below the first are data,
+/// unless they open as a header does.
+fn header_among(head: &[Record], candidates: &[usize], reader: &TableReader) -> usize {
+    for &at in candidates {
+        let record = &head[at];
+        let cells: Vec<&str> = record.cells.iter().map(String::as_str).collect();
+        let opens_as_header = names::is_plain_id(cells[0]) || names::time_rank(cells[0]) > 1;
+        let below_data = at != candidates[0] && record.has_numbers() && !opens_as_header;
+        if below_data && head[candidates[0]].reach() + 1 >= record.reach() {
+            break;
+        }
+        let fits = match &reader.sheet {
+            Some(sheet) => sheet.best_column(&record.cells).1 > 1,
+            None => times::read_names(&cells).is_ok(),
+        };
+        if fits || cells.iter().any(|cell| names::time_rank(cell) > 1) {
+            return at;
+        }
+    }
+    candidates[0]
+}
+
+fn kind(rows: &[Record], column: usize, missing: &[String]) -> Kind {
+    let (mut numbers, mut words) = (0, 0);
+    for cell in rows.iter().map(|row| row.cell(column)) {
+        if numbers::is_number(cell.as_bytes()) {
+            numbers += 1;
+        } else if !numbers::is_missing(cell.as_bytes()) && !missing.iter().any(|m| m == cell) {
+            words += 1;
+        }
+    }
+    match (numbers, words) {
+        (0, 0) => Kind::Empty,
+        _ if numbers >= words => Kind::Numbers,
+        _ => Kind::Text,
+    }
+}
+
+/// Whether the header starts with the name of the second column, as R writes it.
+fn lacks_corner(names: &[String], rows: &[Record], kinds: &[Kind]) -> bool {
+    let longer =
+        |count: fn(&Record) -> usize| rows.iter().filter(|r| count(r) > names.len()).count();
+    let names_ids = names::is_id(&names[0]) && kinds[1] != Kind::Text;
+    let names_sample = kinds[0] == Kind::Text && names::shape(&names[0]) == names::shape(&names[1]);
+    let all_longer = 2 * longer(|row| row.cells.len()) > rows.len();
+    let filled = longer(Record::reach) > 0 && kinds[names.len()] != Kind::Text
+        || 2 * longer(Record::reach) > rows.len() && names::shape(&names[0]).contains('0');
+    !names[0].is_empty() && !names_ids && all_longer && (filled || names_sample)
+}
+
+/// Whether the header is really a row of data: numbers that neither rise nor keep to a grid, under
+/// a first cell that is no name for ids.
+fn is_data(names: &[String], kinds: &[Kind]) -> bool {
+    let labelled =
+        names[0].is_empty() || names::is_id(&names[0]) || names::time_rank(&names[0]) > 0;
+    let measured = names
+        .iter()
+        .zip(kinds)
+        .skip(1)
+        .filter(|(_, kind)| **kind == Kind::Numbers);
+    let cells = measured.map(|(name, _)| name.as_str());
+    let cells: Vec<&str> = cells
+        .filter(|cell| !numbers::is_missing(cell.as_bytes()))
+        .collect();
+    if labelled || cells.len() < 3 || !cells.iter().all(|cell| numbers::is_number(cell.as_bytes()))
+    {
+        return false;
+    }
+    let Ok(Ok(design)) = times::read_cells(&cells).map(|(times, _)| Design::new(times)) else {
+        return false;
+    };
+    let turns = design
+        .times()
+        .windows(2)
+        .filter(|pair| pair[1] < pair[0])
+        .count();
+    let (count, distinct) = (design.samples(), design.distinct_times().len());
+    let is_ordered = 4 * turns < count || turns + 1 == count;
+    let is_regular = design
+        .grid()
+        .is_some_and(|grid| grid.size() <= 2 * distinct);
+    distinct == 1 || !(is_ordered || is_regular || 2 * distinct <= count)
+}

@@ -1,0 +1,167 @@
+use std::{collections::HashMap, hash::Hash};
+
+use super::roles::Roles;
+use crate::{
+    Error, Problem, TableReader,
+    limits::{self, reserve},
+    table::layout::Layout,
+    text::Text,
+};
+
+/// The lines of a long table, with each distinct text kept once.
+pub(super) struct Entries {
+    columns: Vec<Option<Coded>>,
+    lines: Vec<u32>,
+    /// The measurements of each line in turn.
+    pub(super) values: Vec<f64>,
+}
+
+#[derive(Default)]
+struct Coded {
+    codes: Vec<u32>,
+    texts: Vec<String>,
+    known: HashMap<String, u32>,
+}
+
+impl Coded {
+    fn push(&mut self, text: &str) -> Result<(), Problem> {
+        let same_as_last = self
+            .codes
+            .last()
+            .filter(|&&code| self.texts[code as usize] == text);
+        let code = match same_as_last.or_else(|| self.known.get(text)) {
+            Some(&code) => code,
+            None => {
+                limits::check(
+                    "different texts in a column",
+                    self.texts.len() + 1,
+                    limits::ROWS,
+                )?;
+                self.known.insert(text.to_owned(), self.texts.len() as u32);
+                self.texts.push(text.to_owned());
+                self.texts.len() as u32 - 1
+            }
+        };
+        reserve(&mut self.codes, 1)?;
+        self.codes.push(code);
+        Ok(())
+    }
+}
+
+impl Entries {
+    pub(super) fn read(
+        text: Text<'_>,
+        layout: &Layout<'_>,
+        roles: &Roles,
+        reader: &TableReader,
+    ) -> Result<Self, Error> {
+        let numbers = layout.numbers(&roles.values, reader)?;
+        let kept =
+            |at| (roles.id == Some(at) || roles.described.contains(&at)).then(Coded::default);
+        let mut columns: Vec<Option<Coded>> = layout.columns().map(kept).collect();
+        let essential = roles.keys.iter().chain(&roles.values).chain(&roles.id);
+        let needed = essential.max().map_or(0, |last| last + 1);
+        let (mut lines, mut values) = (Vec::new(), Vec::new());
+        for chunk in text {
+            chunk?.for_each(|line| {
+                line.check_shape(needed, layout.names.len())?;
+                if layout.is_repeated_by(line) {
+                    return Ok(());
+                }
+                limits::check("lines in a long table", lines.len() + 1, limits::LONG_LINES)?;
+                limits::check(
+                    "values",
+                    (lines.len() + 1) * (roles.values.len() + roles.described.len()),
+                    limits::VALUES,
+                )?;
+                reserve(&mut lines, 1)?;
+                lines.push(line.number() as u32);
+                for (at, column) in columns.iter_mut().enumerate() {
+                    if let Some(column) = column {
+                        column.push(line.text(at)?)?;
+                    }
+                }
+                numbers.read_into(&mut values, line, &roles.values)
+            })?;
+        }
+        Ok(Self {
+            columns,
+            lines,
+            values,
+        })
+    }
+
+    pub(super) fn line(&self, entry: usize) -> usize {
+        self.lines[entry] as usize
+    }
+
+    /// A cell, if its column was kept.
+    pub(super) fn text(&self, column: usize, entry: usize) -> Option<&str> {
+        let coded = self.columns[column].as_ref()?;
+        Some(&coded.texts[coded.codes[entry] as usize])
+    }
+
+    pub(super) fn code(&self, column: usize, entry: usize) -> u32 {
+        self.columns[column]
+            .as_ref()
+            .map_or(0, |coded| coded.codes[entry])
+    }
+
+    pub(super) fn levels(&self, column: usize) -> usize {
+        self.columns[column]
+            .as_ref()
+            .map_or(1, |coded| coded.texts.len())
+    }
+
+    /// A code for each entry's combination of cells in `columns`, and how many there are.
+    pub(super) fn combine(&self, columns: &[usize]) -> Result<(Vec<u32>, usize), Problem> {
+        let mut combined = (vec![0; self.lines.len()], 1);
+        for &column in columns {
+            let pairs = combined
+                .0
+                .iter()
+                .enumerate()
+                .map(|(entry, &code)| (code, self.code(column, entry)));
+            let (codes, firsts) = number(pairs, "samples", rhythm_core::Design::MAX_SAMPLES)?;
+            combined = (codes, firsts.len());
+        }
+        Ok(combined)
+    }
+
+    /// Whether most ids have a value for each text of this column at each time. That is so for a
+    /// condition, and not for a gene's symbol or a flag on single values.
+    pub(super) fn describes_samples(&self, column: usize, roles: &Roles) -> bool {
+        let ids = roles.id.map_or(1, |id| self.levels(id));
+        let Ok((kinds, count)) = self.combine(&[&roles.keys[..], &[column]].concat()) else {
+            return false;
+        };
+        let id = |entry| roles.id.map_or(0, |id| self.code(id, entry));
+        let mut filled: Vec<(u32, u32)> = kinds
+            .iter()
+            .enumerate()
+            .map(|(e, &kind)| (id(e), kind))
+            .collect();
+        filled.sort_unstable();
+        filled.dedup();
+        self.levels(column) > 1 && 10 * filled.len() >= 8 * ids * count
+    }
+}
+
+/// Numbers the distinct keys in order of appearance. Gives each key's number, and the place where
+/// each number first appears.
+pub(super) fn number<K: Hash + Eq>(
+    keys: impl Iterator<Item = K>,
+    what: &'static str,
+    limit: usize,
+) -> Result<(Vec<u32>, Vec<usize>), Problem> {
+    let (mut known, mut codes, mut firsts) = (HashMap::new(), Vec::new(), Vec::new());
+    reserve(&mut codes, keys.size_hint().0)?;
+    for (place, key) in keys.enumerate() {
+        codes.push(*known.entry(key).or_insert_with(|| {
+            firsts.push(place);
+            firsts.len() as u32 - 1
+        }));
+        limits::check(what, firsts.len(), limit)?;
+    }
+    Ok((codes, firsts))
+}

@@ -1,0 +1,255 @@
+//! Tables with a column of times: one line a value, or one line a sample and one column a series.
+
+mod entries;
+mod roles;
+
+use std::collections::{HashMap, HashSet};
+
+use rhythm_core::Design;
+
+use super::{
+    Dataset, TableReader,
+    layout::Layout,
+    samples::Samples,
+    summary::{self, Contents},
+    wide,
+};
+use crate::{
+    Error, Problem, SampleSheet,
+    limits::{self, reserve},
+    names,
+    text::{Record, Text},
+};
+use entries::Entries;
+use roles::Roles;
+
+pub(super) fn applies(layout: &Layout<'_>, reader: &TableReader) -> bool {
+    if reader.value_column.is_some() {
+        return true;
+    }
+    let names_time = |name: &String| names::time_rank(name) > 0;
+    match &reader.sheet {
+        _ if reader.times.is_some() => false,
+        Some(sheet) => {
+            sheet.best_column(&layout.names).1 < 2 && roles::sample_column(layout, reader).is_some()
+        }
+        None if reader.time_column.is_some() => true,
+        // Beside a `time` column, names such as `X1` or `well_4h` are series, not samples.
+        None => {
+            layout.names.iter().any(names_time)
+                && (wide::header_times(layout, None).1.is_err() || roles::holds_times(layout))
+        }
+    }
+}
+
+pub(super) fn read(
+    text: Text<'_>,
+    layout: &Layout<'_>,
+    reader: &TableReader,
+) -> Result<Dataset, Error> {
+    let roles = Roles::find(layout, reader).map_err(|p| p.on_line(layout.header.line))?;
+    let file = text.name.clone();
+    let entries = Entries::read(text, layout, &roles, reader)?;
+    let keys: Vec<usize> = roles
+        .described
+        .iter()
+        .copied()
+        .filter(|&column| roles.keys.contains(&column) || entries.describes_samples(column, &roles))
+        .collect();
+    let places = Places::find(&entries, &roles, &keys)?;
+
+    let describe = |&entry: &usize| {
+        let cell = |column| entries.text(column, entry).unwrap_or_default().to_owned();
+        Record::from_cells(entries.line(entry), layout.columns().map(cell).collect())
+    };
+    limits::check(
+        "cells that describe the samples",
+        places.firsts.len() * layout.names.len(),
+        limits::VALUES / 10,
+    )?;
+    let sheet = SampleSheet {
+        file: file.clone(),
+        separator: layout.separator,
+        header: layout.names.clone(),
+        rows: places.firsts.iter().map(describe).collect(),
+    };
+    let mut samples = samples(&sheet, &roles, &keys, reader)?.into_time_order()?;
+    let (ids, values) = places.fill(&entries, layout, &roles, &samples.columns)?;
+    if places.repeats_ids {
+        samples.notes.push(
+            "an id with more values at one time than most ids have makes further rows".into(),
+        );
+    }
+    let used = |at: &usize| {
+        keys.contains(at) || roles.values.binary_search(at).is_ok() || roles.id == Some(*at)
+    };
+    let name = |at: usize| names::list([&layout.names[at]]);
+    let origin = match roles.id {
+        Some(id) => format!(
+            "long format, with ids from {} and values from {}",
+            name(id),
+            name(roles.values[0])
+        ),
+        None => "each column of numbers is a series".to_owned(),
+    };
+    let left_out = layout
+        .columns()
+        .filter(|at| !used(at))
+        .map(|at| layout.names[at].clone());
+    let left_out = left_out.filter(|name| !name.is_empty()).collect();
+    summary::dataset(
+        Contents {
+            file,
+            ids,
+            values,
+            origin,
+            left_out,
+        },
+        samples,
+    )
+}
+
+fn samples(
+    own: &SampleSheet,
+    roles: &Roles,
+    keys: &[usize],
+    reader: &TableReader,
+) -> Result<Samples, Error> {
+    let joined = |columns: &[usize]| -> Vec<String> {
+        let join = |row: &Record| {
+            columns
+                .iter()
+                .map(|&at| row.cell(at))
+                .collect::<Vec<_>>()
+                .join("_")
+        };
+        own.rows.iter().map(join).collect()
+    };
+    let names = roles
+        .sample
+        .map_or_else(|| joined(keys), |at| joined(&[at]));
+    if let Some(sheet) = &reader.sheet {
+        return Samples::matched(&names, |_| true, sheet, reader);
+    }
+    let mut samples = Samples::described(&names, (0..names.len()).collect(), own, reader)?;
+    if samples.groups.is_some() || reader.pool {
+        return Ok(samples);
+    }
+    let free = keys
+        .iter()
+        .copied()
+        .filter(|at| Some(*at) != roles.time && !roles.asked.contains(at));
+    let (conditions, mut rest): (Vec<usize>, Vec<usize>) =
+        free.partition(|&at| names::is_condition(&own.header[at]));
+    let labels = conditions
+        .iter()
+        .map(|&at| own.labels(at))
+        .collect::<Result<Vec<_>, _>>()?;
+    let label = |row: usize| {
+        labels
+            .iter()
+            .map(|column| &*column[row])
+            .collect::<Vec<_>>()
+            .join("_")
+    };
+    let groups: Vec<String> = (0..names.len()).map(label).collect();
+    if names::classes(&groups).len() > 1 {
+        let columns = names::list(conditions.iter().map(|&at| &own.header[at]));
+        samples.group_by(groups, &format!("shown by {columns}, and so not pooled"));
+    } else if roles.asked.is_empty() {
+        rest.retain(|&at| Some(at) == roles.sample || !names::is_replicate(&own.header[at]));
+        samples.part_conditions(&joined(&rest))?;
+    }
+    Ok(samples)
+}
+
+/// The row and the sample of each entry.
+struct Places {
+    rows: Vec<u32>,
+    samples: Vec<u32>,
+    /// The first entry of each row.
+    row_firsts: Vec<usize>,
+    /// The first entry of each sample.
+    firsts: Vec<usize>,
+    repeats_ids: bool,
+}
+
+impl Places {
+    /// Entries that agree in id and in every key are replicates if most ids have such, and
+    /// otherwise belong to rows that share an id.
+    fn find(entries: &Entries, roles: &Roles, keys: &[usize]) -> Result<Self, Error> {
+        let (kinds, _) = entries.combine(keys)?;
+        let id = |entry: usize| roles.id.map_or(0, |column| entries.code(column, entry));
+        let mut seen = HashMap::<(u32, u32), u32>::new();
+        seen.try_reserve(kinds.len())
+            .map_err(|_| Problem::OutOfMemory)?;
+        let count = |(entry, &kind): (usize, &u32)| {
+            *seen
+                .entry((id(entry), kind))
+                .and_modify(|count| *count += 1)
+                .or_insert(0)
+        };
+        let repeats: Vec<u32> = kinds.iter().enumerate().map(count).collect();
+        let repeating: HashSet<u32> = (0..kinds.len())
+            .filter(|&e| repeats[e] > 0)
+            .map(id)
+            .collect();
+        let ids = roles.id.map_or(1, |column| entries.levels(column));
+        let replicated = 2 * repeating.len() > ids;
+
+        let part = |entry: usize, applies: bool| if applies { repeats[entry] } else { 0 };
+        let all = || 0..kinds.len();
+        let (rows, row_firsts) = entries::number(
+            all().map(|e| (id(e), part(e, !replicated))),
+            "rows",
+            limits::ROWS,
+        )?;
+        let samples = all().map(|entry| (kinds[entry], part(entry, replicated)));
+        let (samples, firsts) = entries::number(samples, "samples", Design::MAX_SAMPLES)?;
+        Ok(Self {
+            rows,
+            samples,
+            row_firsts,
+            firsts,
+            repeats_ids: !replicated && !repeating.is_empty(),
+        })
+    }
+
+    /// The ids, and the values of the samples in `order`.
+    fn fill(
+        &self,
+        entries: &Entries,
+        layout: &Layout<'_>,
+        roles: &Roles,
+        order: &[usize],
+    ) -> Result<(Vec<String>, Vec<f64>), Problem> {
+        let ids: Vec<&str> = match roles.id {
+            Some(id) => self
+                .row_firsts
+                .iter()
+                .filter_map(|&entry| entries.text(id, entry))
+                .collect(),
+            None => layout.names_of(&roles.values),
+        };
+        let size = ids.len().saturating_mul(order.len());
+        limits::check("values", size, limits::VALUES)?;
+        if size > 1_000_000 + 100 * entries.values.len() {
+            return Err(Problem::TooSparse);
+        }
+        let mut values = Vec::new();
+        reserve(&mut values, size)?;
+        values.resize(size, f64::NAN);
+        let mut columns = vec![None; self.firsts.len()];
+        for (column, &sample) in order.iter().enumerate() {
+            columns[sample] = Some(column);
+        }
+        for (entry, measured) in entries.values.chunks(roles.values.len()).enumerate() {
+            if let Some(column) = columns[self.samples[entry] as usize] {
+                for (row, &value) in (self.rows[entry] as usize..).zip(measured) {
+                    values[row * order.len() + column] = value;
+                }
+            }
+        }
+        Ok((ids.into_iter().map(str::to_owned).collect(), values))
+    }
+}

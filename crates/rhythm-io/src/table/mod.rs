@@ -1,0 +1,149 @@
+//! The table reader.
+
+mod layout;
+mod long;
+mod samples;
+mod summary;
+mod values;
+mod wide;
+
+use rhythm_core::Table;
+
+use crate::{CovariateKind, Decimal, Error, SampleSheet, Source, TimeUnit, text::Text};
+use layout::Layout;
+
+/// A table as read, with its samples in time order.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Dataset {
+    /// Ids, times, covariates and values.
+    pub table: Table,
+    /// Each sample's group: from the column asked for, or else the conditions that the names show.
+    pub groups: Option<Vec<String>>,
+    /// The unit of the times, if the file gives one.
+    pub unit: Option<TimeUnit>,
+    /// Lines for the user on what was read as what, and what was left out.
+    pub summary: Vec<String>,
+}
+
+/// Reads a table of time courses: wide (a column a sample), long (a line a value), or with a
+/// column a series beside a column of times.
+///
+/// Nothing has to be set for a table whose header holds its times. Each setting settles something
+/// that a file may leave open.
+///
+/// ```
+/// use rhythm_io::{Source, TableReader};
+///
+/// let text = "id\tGSM1\tGSM2\tGSM3\nDbp\t1.5\t-999\t2\n";
+/// let reader = TableReader::new().times([0.0, 8.0, 16.0]).missing("-999");
+/// let dataset = reader.read(Source::new("table", text.as_bytes()))?;
+/// assert!(dataset.table.values()[[0, 1]].is_nan());
+/// # Ok::<(), rhythm_io::Error>(())
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use]
+pub struct TableReader {
+    times: Option<Vec<f64>>,
+    sheet: Option<SampleSheet>,
+    id_column: Option<String>,
+    sample_column: Option<String>,
+    time_column: Option<String>,
+    value_column: Option<String>,
+    group: Option<String>,
+    covariates: Vec<(String, CovariateKind)>,
+    pool: bool,
+    decimal: Option<Decimal>,
+    missing: Vec<String>,
+}
+
+impl TableReader {
+    /// A reader that works everything out from the file.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// One time for each sample column, from left to right. It replaces any sheet.
+    pub fn times(mut self, times: impl IntoIterator<Item = f64>) -> Self {
+        (self.times, self.sheet) = (Some(times.into_iter().collect()), None);
+        self
+    }
+
+    /// Takes the samples and their times from a sheet. It replaces any list of times.
+    pub fn sheet(mut self, sheet: SampleSheet) -> Self {
+        (self.times, self.sheet) = (None, Some(sheet));
+        self
+    }
+
+    /// Names the table's column of ids.
+    pub fn id_column(mut self, name: impl Into<String>) -> Self {
+        self.id_column = Some(name.into());
+        self
+    }
+
+    /// Names the column of sample names, in the sheet or in a long table.
+    pub fn sample_column(mut self, name: impl Into<String>) -> Self {
+        self.sample_column = Some(name.into());
+        self
+    }
+
+    /// Names the column of times, in the sheet or in a long table.
+    pub fn time_column(mut self, name: impl Into<String>) -> Self {
+        self.time_column = Some(name.into());
+        self
+    }
+
+    /// Names a long table's column of measurements.
+    pub fn value_column(mut self, name: impl Into<String>) -> Self {
+        self.value_column = Some(name.into());
+        self
+    }
+
+    /// Takes [`Dataset::groups`] from a column of the sheet or of a long table.
+    pub fn group(mut self, column: impl Into<String>) -> Self {
+        self.group = Some(column.into());
+        self
+    }
+
+    /// Adds a column of the sheet or of a long table to the design as a covariate.
+    pub fn covariate(mut self, column: impl Into<String>, kind: CovariateKind) -> Self {
+        self.covariates.push((column.into(), kind));
+        self
+    }
+
+    /// Takes samples that share a time as replicates, even if their names show conditions.
+    pub fn pool(mut self, pool: bool) -> Self {
+        self.pool = pool;
+        self
+    }
+
+    /// Says which mark comes before the decimals of the measurements.
+    pub fn decimal(mut self, decimal: Decimal) -> Self {
+        self.decimal = Some(decimal);
+        self
+    }
+
+    /// Adds a spelling of a missing value, such as `Filtered` or `-999`.
+    pub fn missing(mut self, spelling: impl Into<String>) -> Self {
+        self.missing.push(spelling.into());
+        self
+    }
+
+    /// Reads one table, on the threads of the current `rayon` pool.
+    ///
+    /// # Errors
+    /// If the file is damaged, passes one of the [`limits`](crate::limits), or can be read in more
+    /// than one way.
+    pub fn read(&self, source: Source<'_>) -> Result<Dataset, Error> {
+        Text::read(source, |mut text| {
+            let head = text.head()?;
+            let layout = Layout::find(&head, text.dialect.separator, self)?;
+            text.skip_past(layout.header);
+            if long::applies(&layout, self) {
+                long::read(text, &layout, self)
+            } else {
+                wide::read(text, &layout, self)
+            }
+        })
+    }
+}

@@ -1,0 +1,199 @@
+//! What is known about the samples, whichever file said it.
+
+use rhythm_core::Design;
+
+use super::{TableReader, summary};
+use crate::{
+    Error, Problem, SampleSheet, TimeUnit, names,
+    sheet::Matches,
+    times::{self, conditions},
+};
+
+pub(super) struct Samples {
+    /// Where each stands in the table.
+    pub(super) columns: Vec<usize>,
+    pub(super) names: Vec<String>,
+    pub(super) design: Design,
+    pub(super) groups: Option<Vec<String>>,
+    pub(super) unit: Option<TimeUnit>,
+    /// Where the times came from.
+    pub(super) origin: String,
+    pub(super) notes: Vec<String>,
+}
+
+impl Samples {
+    /// The given `columns` of a table with this `header`.
+    pub(super) fn new(
+        header: &[String],
+        columns: Vec<usize>,
+        (mut times, unit): (Vec<f64>, Option<TimeUnit>),
+        origin: String,
+    ) -> Result<Self, Error> {
+        let mut notes = Vec::new();
+        if let Some(exact) = times::unround(&times) {
+            let moved = times
+                .iter()
+                .zip(&exact)
+                .find(|(a, b)| (*a - *b).abs() > 1e-6);
+            notes.extend(moved.map(|(given, exact)| {
+                format!(
+                    "the times are taken as rounded from even steps: {given} stands for {exact:.6}"
+                )
+            }));
+            times = exact;
+        }
+        Ok(Self {
+            names: columns.iter().map(|&at| header[at].clone()).collect(),
+            columns,
+            design: Design::new(times)?,
+            groups: None,
+            unit,
+            origin,
+            notes,
+        })
+    }
+
+    /// From a sheet that has one line for each of `columns`, in their order.
+    pub(super) fn described(
+        header: &[String],
+        columns: Vec<usize>,
+        sheet: &SampleSheet,
+        reader: &TableReader,
+    ) -> Result<Self, Error> {
+        let time = sheet.time_column(reader.time_column.as_deref())?;
+        let origin = format!(
+            "the column {} of {}",
+            names::list([&sheet.header[time]]),
+            sheet.file
+        );
+        let mut samples = Self::new(header, columns, sheet.times(time)?, origin)?;
+        if let Some(name) = &reader.group {
+            samples.group_by(
+                sheet.labels(sheet.position(name)?)?,
+                &format!("from `{name}`"),
+            );
+        }
+        for (name, kind) in &reader.covariates {
+            let (covariate, how) = sheet.covariate(sheet.position(name)?, *kind)?;
+            samples.design = samples.design.with_covariate(covariate)?;
+            samples.notes.push(format!("covariate `{name}`: {how}"));
+        }
+        Ok(samples)
+    }
+
+    /// The columns that the user's sheet names. `measured` tells which columns hold numbers.
+    pub(super) fn matched(
+        header: &[String],
+        measured: impl Fn(usize) -> bool,
+        sheet: &SampleSheet,
+        reader: &TableReader,
+    ) -> Result<Self, Error> {
+        let found = sheet.matches(header, reader.sample_column.as_deref())?;
+        let Matches {
+            sample_column,
+            columns,
+            rows,
+            absent,
+        } = found;
+        let is_stray = |at: &usize| {
+            measured(*at)
+                && columns.binary_search(at).is_err()
+                && names::shape(&header[*at]).contains('0')
+        };
+        let strays: Vec<&String> = (0..header.len())
+            .filter(is_stray)
+            .map(|at| &header[at])
+            .collect();
+        // Names left over on both sides are misspelt, not left out.
+        if !strays.is_empty() && !absent.is_empty() {
+            let (in_table, in_sheet) = (names::list(strays), names::list(absent));
+            return Err(
+                Error::from(Problem::SheetMismatch { in_table, in_sheet }).in_file(&sheet.file)
+            );
+        }
+        let sheet = sheet.select(&rows);
+        let mut samples = Self::described(header, columns, &sheet, reader)?;
+        if !absent.is_empty() {
+            let absent = summary::counted(&absent, "sample");
+            samples
+                .notes
+                .push(format!("in the sheet but not in the table: {absent}"));
+        }
+        if samples.groups.is_none() && !reader.pool {
+            samples
+                .notes
+                .extend(pooled_conditions(&samples, &sheet, sample_column, reader));
+        }
+        Ok(samples)
+    }
+
+    pub(super) fn group_by(&mut self, groups: Vec<String>, origin: &str) {
+        let sizes = names::classes(&groups).into_iter();
+        let sizes = sizes.map(|class| format!("{} ({} samples)", groups[class[0]], class.len()));
+        self.notes.push(format!(
+            "groups {origin}: {}",
+            names::list(sizes).replace('`', "")
+        ));
+        self.groups = Some(groups);
+    }
+
+    /// Makes groups of the conditions that the remainders of the names show.
+    pub(super) fn part_conditions(&mut self, remainders: &[String]) -> Result<(), Problem> {
+        if let Some(groups) = conditions::find(remainders, self.design.times())? {
+            self.group_by(groups, "shown by the sample names, and so not pooled");
+        }
+        Ok(())
+    }
+
+    pub(super) fn into_time_order(self) -> Result<Self, Error> {
+        let design = &self.design;
+        Ok(Self {
+            columns: design.in_time_order(&self.columns),
+            names: design.in_time_order(&self.names),
+            groups: self.groups.map(|groups| design.in_time_order(&groups)),
+            design: design.select(design.order())?,
+            ..self
+        })
+    }
+}
+
+/// A sheet without a group column asked for means one group. Says so if there seem to be more.
+fn pooled_conditions(
+    samples: &Samples,
+    sheet: &SampleSheet,
+    sample_column: usize,
+    reader: &TableReader,
+) -> Option<String> {
+    let adjusted = |name: &str| {
+        reader
+            .covariates
+            .iter()
+            .any(|(c, _)| c.eq_ignore_ascii_case(name))
+    };
+    let in_column = |(at, name): (usize, &String)| {
+        let classes = names::classes(sheet.rows.iter().map(|row| row.cell(at)));
+        let levels = names::list(classes.iter().map(|class| sheet.rows[class[0]].cell(at)));
+        (at != sample_column && names::is_condition(name) && !adjusted(name) && classes.len() > 1)
+            .then(|| format!("the column `{name}` holds {levels}"))
+    };
+    let in_names = || {
+        let all: Vec<&str> = samples.names.iter().map(String::as_str).collect();
+        let reading = times::read_names(&all)
+            .ok()
+            .filter(|_| reader.covariates.is_empty())?;
+        let groups = conditions::find(&reading.remainders, &reading.times).ok()??;
+        let levels = names::classes(&groups)
+            .into_iter()
+            .map(|class| &groups[class[0]]);
+        Some(format!("their names show {}", names::list(levels)))
+    };
+    let sign = sheet
+        .header
+        .iter()
+        .enumerate()
+        .find_map(in_column)
+        .or_else(in_names)?;
+    Some(format!(
+        "all samples are pooled, since no group column was named, although {sign}"
+    ))
+}

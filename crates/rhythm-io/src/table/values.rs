@@ -1,0 +1,66 @@
+//! The rows of a wide table, parsed chunk by chunk on all threads.
+
+use super::layout::Layout;
+use crate::{
+    Error,
+    limits::{self, reserve},
+    numbers::Numbers,
+    pipeline,
+    text::{Chunk, Text},
+};
+
+#[derive(Default)]
+pub(super) struct Rows {
+    pub(super) ids: Vec<String>,
+    pub(super) values: Vec<f64>,
+}
+
+pub(super) struct RowParser<'a> {
+    pub(super) layout: &'a Layout<'a>,
+    pub(super) id: Option<usize>,
+    pub(super) samples: &'a [usize],
+    pub(super) numbers: Numbers<'a>,
+}
+
+impl RowParser<'_> {
+    pub(super) fn read(&self, text: Text<'_>) -> Result<Rows, Error> {
+        let mut all = Rows::default();
+        let append = |mut rows: Rows| {
+            limits::check("rows", all.ids.len() + rows.ids.len(), limits::ROWS)?;
+            limits::check(
+                "values",
+                all.values.len() + rows.values.len(),
+                limits::VALUES,
+            )?;
+            reserve(&mut all.ids, rows.ids.len())?;
+            reserve(&mut all.values, rows.values.len())?;
+            all.ids.append(&mut rows.ids);
+            all.values.append(&mut rows.values);
+            Ok(())
+        };
+        pipeline::run(text, |chunk| self.parse(&chunk), append)?;
+        all.values.shrink_to_fit();
+        Ok(all)
+    }
+
+    fn parse(&self, chunk: &Chunk) -> Result<Rows, Error> {
+        let needed = self
+            .samples
+            .iter()
+            .chain(&self.id)
+            .max()
+            .map_or(0, |last| last + 1);
+        let mut rows = Rows::default();
+        rows.values.reserve(chunk.bytes.len() / 6);
+        chunk.for_each(|line| {
+            line.check_shape(needed, self.layout.names.len())?;
+            if self.layout.is_repeated_by(line) {
+                return Ok(());
+            }
+            rows.ids
+                .push(self.id.map_or(Ok(""), |id| line.text(id))?.to_owned());
+            self.numbers.read_into(&mut rows.values, line, self.samples)
+        })?;
+        Ok(rows)
+    }
+}
