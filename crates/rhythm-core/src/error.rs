@@ -68,6 +68,9 @@ pub enum Error {
         /// The method's name.
         method: String,
     },
+    /// The empirical false discovery rate was asked for without a background.
+    #[error("the empirical false discovery rate needs a background")]
+    EmpiricalFdrNeedsBackground,
     /// An [`Observer`](crate::Observer) stopped the run.
     #[error("the run was cancelled")]
     Cancelled,

@@ -1,5 +1,7 @@
 //! Removes what is not rhythm from a batch: the mean, covariates, a line, correlated noise.
 
+use std::sync::Arc;
+
 use super::{
     lanes::*,
     whitener::{Correlation, Whitener},
@@ -12,7 +14,7 @@ const DEPENDENT: f64 = 1e-12;
 /// What to remove from each row of a design. Columns are in time order.
 #[derive(Clone, Debug)]
 pub struct Nuisance {
-    columns: Vec<Vec<f64>>,
+    columns: Vec<Arc<[f64]>>,
     correlation: Correlation,
     /// The times, with mean 0 and variance 1.
     line: Vec<f64>,
@@ -48,7 +50,7 @@ impl Nuisance {
         }
         let correlation = Correlation::new(design, noise);
         Self {
-            columns,
+            columns: columns.into_iter().map(Arc::from).collect(),
             slope_variance: noise.trend() * correlation.variance(),
             correlation,
             line,
@@ -73,13 +75,20 @@ impl Nuisance {
     /// Also removes these columns.
     #[must_use]
     pub fn with_columns(mut self, columns: impl IntoIterator<Item = Vec<f64>>) -> Self {
-        self.columns.extend(columns);
+        self.columns.extend(columns.into_iter().map(Arc::from));
         self
     }
 
-    /// The number of columns removed.
-    pub fn terms(&self) -> usize {
-        self.columns.len()
+    /// The same columns under another `noise`.
+    #[must_use]
+    pub fn with_noise(&self, design: &Design, noise: Noise) -> Self {
+        let correlation = Correlation::new(design, noise);
+        Self {
+            columns: self.columns.clone(),
+            slope_variance: noise.trend() * correlation.variance(),
+            correlation,
+            line: self.line.clone(),
+        }
     }
 
     /// The times, with mean 0 and variance 1.
@@ -284,7 +293,7 @@ mod tests {
     use ndarray::{Array1, Array2};
 
     use super::*;
-    use crate::numerics::linalg::symmetric_eigen;
+    use crate::numerics::{linalg::symmetric_eigen, whitener::Colouring};
 
     const TIMES: [f64; 9] = [0.0, 0.0, 1.0, 2.5, 2.5, 2.5, 3.5, 4.5, 7.0];
 
@@ -342,10 +351,10 @@ mod tests {
 
     #[test]
     fn colouring_gives_the_stated_covariance() {
-        let correlation = Correlation::new(&Design::new(TIMES).unwrap(), noise());
+        let colouring = Colouring::new(&Correlation::new(&Design::new(TIMES).unwrap(), noise()));
         let mut responses = Array2::<f64>::eye(9);
         for mut impulse in responses.rows_mut() {
-            correlation.colour(impulse.as_slice_mut().unwrap());
+            colouring.apply(impulse.as_slice_mut().unwrap());
         }
         let error = responses.t().dot(&responses) - covariance(&[0, 1, 2, 3, 4, 5, 6, 7, 8]);
         assert!(error.iter().all(|error| error.abs() < 1e-12));

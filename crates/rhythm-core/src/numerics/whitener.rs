@@ -45,26 +45,6 @@ impl Correlation {
         1.0 + self.shared
     }
 
-    /// Turns independent normal numbers, one a sample in time order, into this noise.
-    pub fn colour(&self, values: &mut [f64]) {
-        if self.independent {
-            return;
-        }
-        let (mut state, mut doubt) = (0.0, 0.0);
-        for (replicates, &decay) in self.replicates.iter().zip(&self.decay) {
-            let values = &mut values[replicates.clone()];
-            let count = values.len() as f64;
-            let mean = values.iter().sum::<f64>() / count;
-            let ahead = self.doubt_ahead(decay, doubt);
-            let variance = (ahead + self.white).max(LEAST_VARIANCE);
-            let surprise = mean * (count * variance).sqrt();
-            let level = (decay * state + surprise) * (self.shared + 1.0 / count).sqrt();
-            state = decay * state + ahead / variance * surprise;
-            doubt = ahead * (1.0 - ahead / variance);
-            values.iter_mut().for_each(|value| *value += level - mean);
-        }
-    }
-
     /// The variance of the next time's correlated part, given that of the last estimate.
     #[inline(always)]
     fn doubt_ahead<T>(&self, decay: f64, doubt: T) -> T
@@ -72,6 +52,69 @@ impl Correlation {
         T: std::ops::Mul<f64, Output = T> + std::ops::Add<f64, Output = T>,
     {
         doubt * (decay * decay) + (1.0 - self.white) * (1.0 - decay * decay)
+    }
+}
+
+/// Makes noise with a given [`Correlation`]: the inverse of whitening a row without gaps.
+#[derive(Clone, Debug)]
+pub struct Colouring(Vec<Stroke>);
+
+#[derive(Clone, Debug)]
+struct Stroke {
+    replicates: Range<usize>,
+    to_mean: f64,
+    /// From the sum of the replicates to the error of prediction.
+    to_surprise: f64,
+    decay: f64,
+    gain: f64,
+    sd: f64,
+}
+
+impl Colouring {
+    /// Works out the filter's coefficients.
+    pub fn new(model: &Correlation) -> Self {
+        let stroke = |doubt: &mut f64, (replicates, &decay): (&Range<usize>, &f64)| {
+            let to_mean = 1.0 / replicates.len() as f64;
+            let ahead = model.doubt_ahead(decay, *doubt);
+            let variance = (ahead + model.white).max(LEAST_VARIANCE);
+            *doubt = ahead * (1.0 - ahead / variance);
+            (!model.independent).then(|| Stroke {
+                replicates: replicates.clone(),
+                to_mean,
+                to_surprise: (variance * to_mean).sqrt(),
+                decay,
+                gain: ahead / variance,
+                sd: (model.shared + to_mean).sqrt(),
+            })
+        };
+        Self(
+            model
+                .replicates
+                .iter()
+                .zip(&model.decay)
+                .scan(0.0, stroke)
+                .collect(),
+        )
+    }
+
+    /// Turns independent normal numbers, one a sample in time order, into the noise.
+    pub fn apply(&self, values: &mut [f64]) {
+        let mut state = 0.0;
+        for stroke in &self.0 {
+            let mut level = |sum: f64| {
+                let (expected, surprise) = (stroke.decay * state, sum * stroke.to_surprise);
+                state = expected + stroke.gain * surprise;
+                (expected + surprise) * stroke.sd
+            };
+            match &mut values[stroke.replicates.clone()] {
+                [value] => *value = level(*value),
+                values => {
+                    let sum: f64 = values.iter().sum();
+                    let change = level(sum) - sum * stroke.to_mean;
+                    values.iter_mut().for_each(|value| *value += change);
+                }
+            }
+        }
     }
 }
 

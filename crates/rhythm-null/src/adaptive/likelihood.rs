@@ -1,0 +1,139 @@
+//! The restricted likelihood of each row under each noise model.
+//!
+//! It is the likelihood of the direction of what the mean, the covariates and the rhythm space
+//! leave. So it does not depend on a row's level, scale or rhythm, and it is exact for gaps and
+//! uneven times.
+
+use rayon::prelude::*;
+use rhythm_core::{
+    Design, Error, Noise, Setup,
+    ndarray::{Array2, ArrayView2},
+    numerics::{
+        batch::Batch,
+        blocks::block_rows,
+        imitation::NEEDS,
+        lanes::*,
+        projector::{Nuisance, Projector},
+    },
+};
+
+use super::{candidates::Candidates, rhythm_space::rhythm_space};
+use crate::marginals::Marginals;
+
+pub(super) struct Likelihood<'a, 't> {
+    design: &'a Design,
+    marginals: &'a Marginals<'t>,
+    trends: &'a [f64],
+    /// One for each model without its trend.
+    nuisances: Vec<Nuisance>,
+}
+
+/// Some rows' likelihoods, each row scaled so that its largest is 1.
+pub(super) struct Block {
+    pub(super) rows: Vec<usize>,
+    /// One line a model, one column a row.
+    pub(super) likelihoods: Array2<f32>,
+}
+
+impl<'a, 't> Likelihood<'a, 't> {
+    pub(super) fn new(
+        setup: &'a Setup,
+        candidates: &'a Candidates,
+        marginals: &'a Marginals<'t>,
+    ) -> Result<Self, Error> {
+        let design = setup.design();
+        let columns = Nuisance::new(design, Noise::INDEPENDENT).with_columns(rhythm_space(setup));
+        let mut nuisances = Vec::new();
+        for &coefficient in &candidates.coefficients {
+            for &share in &candidates.shares {
+                nuisances
+                    .push(columns.with_noise(design, candidates.noise(coefficient, share, 1.0)?));
+            }
+        }
+        Ok(Self {
+            design,
+            marginals,
+            trends: &candidates.trends,
+            nuisances,
+        })
+    }
+
+    pub(super) fn of(&self, mut rows: Vec<usize>) -> Vec<Block> {
+        // Rows without gaps share their filters, so they go together.
+        rows.sort_by_key(|&row| self.marginals.has_gaps(row));
+        let block = |rows: &[usize]| {
+            let mut table = Array2::zeros((rows.len(), self.design.samples()));
+            for (&row, out) in rows.iter().zip(table.rows_mut()) {
+                self.marginals.normalised(row, out);
+            }
+            Block {
+                rows: rows.to_vec(),
+                likelihoods: dispatch!(level(), simd => self.evaluate(simd, table.view())),
+            }
+        };
+        rows.par_chunks(block_rows(self.design.samples()))
+            .map(block)
+            .collect()
+    }
+
+    #[simd]
+    fn evaluate<S: Simd>(&self, simd: S, table: ArrayView2<'_, f64>) -> Array2<f32> {
+        let load = |first| {
+            let mut batch = Batch::new(simd, table.ncols());
+            batch.load(self.design, NEEDS, table, first);
+            batch
+        };
+        let batches: Vec<Batch<S>> = (0..table.nrows()).step_by(LANES).map(load).collect();
+        let models = self.nuisances.len() * self.trends.len();
+        let mut logs = zeros(simd, models * batches.len());
+        let (mut projector, mut residuals) = (Projector::new(simd), zeros(simd, table.ncols()));
+        // For each trend: the share of the line that it explains, and its part of the determinant.
+        let mut by_trend = vec![[splat(simd, 0.0); 2]; self.trends.len()];
+        for (index, nuisance) in self.nuisances.iter().enumerate() {
+            let mut reusable = false;
+            for (batch, logs) in batches.iter().zip(logs.chunks_exact_mut(models)) {
+                if !(std::mem::replace(&mut reusable, batch.complete) && batch.complete) {
+                    projector.prepare(simd, nuisance, &batch.mask);
+                    let determinants = projector.ln_determinants(simd);
+                    for (terms, trend) in by_trend.iter_mut().zip(self.trends) {
+                        let spread = projector.line_squares * (trend * nuisance.slope_variance());
+                        *terms = [spread / (spread + 1.0), determinants + ln(spread + 1.0)];
+                    }
+                }
+                residuals.copy_from_slice(&batch.centred);
+                projector.remove_columns(simd, nuisance, &mut residuals);
+                let (squares, line) = (
+                    dot(simd, &residuals, &residuals),
+                    projector.along_line(simd, &residuals),
+                );
+                // A row that is all rhythm, or has one value to spare, says nothing about its noise.
+                let telling = projector.df.simd_ge(2.0) & squares.simd_gt(batch.squares * 1e-18);
+                for (log, &[explained, determinants]) in
+                    logs[index * self.trends.len()..].iter_mut().zip(&by_trend)
+                {
+                    *log = only(
+                        telling,
+                        ln(squares - explained * line * line).mul_add(projector.df, determinants)
+                            * -0.5,
+                    );
+                }
+            }
+        }
+
+        let mut likelihoods = Array2::zeros((models, table.nrows()));
+        for (batch, logs) in logs.chunks_exact(models).enumerate() {
+            let (highest, _) = largest(simd, logs);
+            for (&log, mut line) in logs.iter().zip(likelihoods.rows_mut()) {
+                // The floor keeps products of these from becoming slow, subnormal numbers.
+                let scaled = exp((log - highest).max(-40.0));
+                for (out, value) in line.as_slice_mut().unwrap_or_default()[batch * LANES..]
+                    .iter_mut()
+                    .zip(scaled.to_array())
+                {
+                    *out = value as f32;
+                }
+            }
+        }
+        likelihoods
+    }
+}

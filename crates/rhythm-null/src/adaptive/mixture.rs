@@ -1,0 +1,164 @@
+//! How often each noise model occurs in a table.
+//!
+//! The three parameters are taken to vary independently between rows. Given two of them, the third's
+//! frequencies maximise a concave function, which Newton's method does in a few steps; EM would
+//! take thousands to empty the levels that do not occur.
+
+use rayon::prelude::*;
+use rhythm_core::{
+    Error, Noise,
+    ndarray::{Array1, Array2, Axis},
+    numerics::linalg::symmetric_eigen,
+};
+
+use super::{candidates::Candidates, likelihood::Block};
+
+const MOST_SWEEPS: usize = 30;
+
+/// The fit ends when a sweep gains less than this in log likelihood.
+const TOLERANCE: f64 = 0.02;
+
+/// The frequency of each level of each parameter.
+pub(super) struct Mixture([Array1<f64>; 3]);
+
+impl Mixture {
+    pub(super) fn fit(candidates: &Candidates, blocks: &[Block]) -> Self {
+        let prior = candidates.prior().map(Array1::from);
+        let mut mixture = Self(prior.each_ref().map(|rows| rows / rows.sum()));
+        for _ in 0..MOST_SWEEPS {
+            let mut gain = 0.0;
+            for (axis, prior) in prior
+                .iter()
+                .enumerate()
+                .filter(|(_, prior)| prior.len() > 1)
+            {
+                let likelihoods = mixture.given_the_others(candidates, blocks, axis);
+                gain += climb(&likelihoods, prior, &mut mixture.0[axis]);
+            }
+            if gain < TOLERANCE {
+                break;
+            }
+        }
+        mixture
+    }
+
+    /// The frequency of a model.
+    pub(super) fn weight(&self, levels: [usize; 3]) -> f64 {
+        self.0
+            .iter()
+            .zip(levels)
+            .map(|(weights, level)| weights[level])
+            .product()
+    }
+
+    /// The noise whose parameters are the table's means; for trends, on a logarithmic scale.
+    pub(super) fn typical(&self, candidates: &Candidates) -> Result<Noise, Error> {
+        let mean = |axis: usize, levels: &[f64], scale: fn(f64) -> f64| -> f64 {
+            self.0[axis]
+                .iter()
+                .zip(levels)
+                .map(|(weight, &level)| weight * scale(level))
+                .sum()
+        };
+        let rounded = |value: f64| (value * 100.0).floor() / 100.0;
+        candidates.noise_to_draw(
+            rounded(mean(0, &candidates.coefficients, |a| a)),
+            rounded(mean(1, &candidates.shares, |share| share)),
+            rounded(mean(2, &candidates.trends, f64::ln_1p).exp_m1()),
+        )
+    }
+
+    /// Each block's likelihoods at the levels of one parameter, averaged over the other two.
+    fn given_the_others(
+        &self,
+        candidates: &Candidates,
+        blocks: &[Block],
+        axis: usize,
+    ) -> Vec<Array2<f64>> {
+        let collapse = |block: &Block| {
+            let mut collapsed = Array2::<f32>::zeros((self.0[axis].len(), block.rows.len()));
+            for (model, line) in block.likelihoods.rows().into_iter().enumerate() {
+                let levels = candidates.levels(model);
+                let weight = self.weight(levels) / self.0[axis][levels[axis]];
+                collapsed
+                    .row_mut(levels[axis])
+                    .scaled_add(weight as f32, &line);
+            }
+            collapsed.mapv(f64::from)
+        };
+        blocks.par_iter().map(collapse).collect()
+    }
+}
+
+/// Moves `weights` towards the maximum of Σ ln(likelihood·weights) + Σ prior·ln(weights), and
+/// returns the gain.
+fn climb(likelihoods: &[Array2<f64>], prior: &Array1<f64>, weights: &mut Array1<f64>) -> f64 {
+    let total = likelihoods.iter().map(Array2::ncols).sum::<usize>() as f64 + prior.sum();
+    let height = |weights: &Array1<f64>| {
+        let block = |block: &Array2<f64>| mixed(block, weights).ln().sum();
+        likelihoods
+            .par_iter()
+            .map(block)
+            .collect::<Vec<f64>>()
+            .iter()
+            .sum::<f64>()
+            + prior.dot(&weights.ln())
+    };
+    let start = height(weights);
+    let mut reached = start;
+    for _ in 0..8 {
+        // In relative changes of the weights, the slope and curvature are sums of posteriors.
+        let moments = |block: &Array2<f64>| {
+            let posteriors =
+                block * &weights.view().insert_axis(Axis(1)) * mixed(block, weights).recip();
+            (
+                posteriors.sum_axis(Axis(1)),
+                posteriors.dot(&posteriors.t()),
+            )
+        };
+        let (mut slope, mut curvature) = (
+            prior - &*weights * total,
+            Array2::zeros((prior.len(), prior.len())),
+        );
+        for (rows, products) in likelihoods.par_iter().map(moments).collect::<Vec<_>>() {
+            (slope, curvature) = (slope + rows, curvature + products);
+        }
+        // The second term keeps a weight that should fall from being sent below zero.
+        curvature.diag_mut().zip_mut_with(
+            &(prior + &slope.mapv(|slope| (-slope).max(0.0))),
+            |c, extra| *c += extra,
+        );
+        let Some((sizes, axes)) = symmetric_eigen(curvature.view()) else {
+            break;
+        };
+        let step = axes.dot(&(axes.t().dot(&slope) / sizes));
+        if step.dot(&slope) < TOLERANCE / 4.0 {
+            break;
+        }
+        let moved = |length: f64| {
+            let moved = &*weights * &step.mapv(|change| (1.0 + length * change).max(0.1));
+            let moved = &moved / moved.sum();
+            (height(&moved), moved)
+        };
+        match [1.0, 0.4, 0.1, 0.02]
+            .into_iter()
+            .map(moved)
+            .find(|(height, _)| *height > reached)
+        {
+            Some(better) => (reached, *weights) = better,
+            None => break,
+        }
+    }
+    reached - start
+}
+
+/// Each row's likelihood under the mixture.
+fn mixed(block: &Array2<f64>, weights: &Array1<f64>) -> Array1<f64> {
+    let mut mixed = Array1::zeros(block.ncols());
+    block
+        .rows()
+        .into_iter()
+        .zip(weights)
+        .for_each(|(line, &weight)| mixed.scaled_add(weight, &line));
+    mixed
+}

@@ -1,0 +1,212 @@
+//! The default background, which learns the table's noise.
+
+mod candidates;
+mod likelihood;
+mod mixture;
+mod rhythm_space;
+mod strata;
+
+use candidates::Candidates;
+use likelihood::Likelihood;
+use mixture::Mixture;
+use rhythm_core::{
+    Background, Error, Noise, Sampler, Series, Setup,
+    ndarray::{ArrayView2, ArrayViewMut1, ArrayViewMut2, s},
+    numerics::{projector::Nuisance, whitener::Colouring},
+};
+use strata::Strata;
+
+use crate::{
+    marginals::{Marginals, Ranks, Shape},
+    streams::draw_by_plan,
+};
+
+pub(crate) const NAME: &str = "adaptive";
+
+/// Noise like the table's own: its autocorrelation, its trends, any disturbance that replicates
+/// share, and each row's distribution of values and gaps.
+///
+/// 1. Whatever a rhythm in the period range could explain is removed from each row, so that a
+///    rhythm is not taken for autocorrelation.
+/// 2. What is left gives the row's likelihood under each of a grid of [`Noise`] models.
+/// 3. All rows together give the models' frequencies in the table. A table of few rows leans on a
+///    prior worth two rows, whose mean AR(1) coefficient is about 0.2.
+/// 4. Rows that are alike share a null distribution: draws from the models that are probable for
+///    them. For rows whose values do not look normal, draws take on those values.
+///
+/// With fewer than 8 distinct times a sharp rhythm cannot be told from correlated noise, and the
+/// samples are taken to be independent, apart from trends.
+///
+/// ```
+/// let calibration = rhythm_null::Calibration::new().background(rhythm_null::Adaptive);
+/// ```
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Adaptive;
+
+/// The most rows that the models' frequencies are estimated from.
+const LEARNING_ROWS: usize = 8192;
+
+impl Background for Adaptive {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn draw(&self, like: Series<'_>, normals: &[f64], out: &mut [f64]) {
+        draw_by_plan(self, like, normals, out);
+    }
+
+    fn plan<'a>(
+        &'a self,
+        setup: &Setup,
+        table: ArrayView2<'a, f64>,
+    ) -> Result<Box<dyn Sampler + 'a>, Error> {
+        let design = setup.design();
+        let marginals = Marginals::new(design, table)?;
+        let candidates = Candidates::new(design);
+        let likelihood = Likelihood::new(setup, &candidates, &marginals)?;
+
+        let usable: Vec<usize> = (0..table.nrows())
+            .filter(|&row| marginals.class(row).is_some())
+            .collect();
+        // Rounds that interleave make the first one a fair sample of a sorted table.
+        let rounds = usable.len().div_ceil(LEARNING_ROWS).max(1);
+        let round = |first: usize| {
+            likelihood.of(usable.iter().skip(first).step_by(rounds).copied().collect())
+        };
+        let sample = round(0);
+        let mixture = Mixture::fit(&candidates, &sample);
+        let strata = Strata::new(
+            &candidates,
+            &mixture,
+            &marginals,
+            table.nrows(),
+            [sample].into_iter().chain((1..rounds).map(round)),
+        )?;
+
+        let nuisance = Nuisance::new(design, Noise::INDEPENDENT);
+        let colourings = (0..candidates.correlations()).map(|index| {
+            let noise = candidates.drawn(index * candidates.trends.len())?;
+            Ok(Colouring::new(
+                nuisance.with_noise(design, noise).correlation(),
+            ))
+        });
+        let slopes = (0..candidates.len()).map(|model| {
+            candidates
+                .drawn(model)
+                .map(|noise| (noise.trend() / (1.0 - noise.shared())).sqrt())
+        });
+        let own_values = usable.iter().filter(|&&row| {
+            marginals
+                .class(row)
+                .is_some_and(|c| c.shape != Shape::Normal)
+        });
+        let noise = mixture.typical(&candidates)?;
+        Ok(Box::new(Learnt {
+            summary: summary(
+                &candidates,
+                noise,
+                own_values.count(),
+                usable.len(),
+                strata.count(),
+            ),
+            colourings: colourings.collect::<Result<_, Error>>()?,
+            slope_sds: slopes.collect::<Result<_, Error>>()?,
+            line: nuisance.line().to_vec(),
+            noise,
+            strata,
+            marginals,
+        }))
+    }
+}
+
+fn summary(
+    candidates: &Candidates,
+    noise: Noise,
+    own_values: usize,
+    rows: usize,
+    strata: usize,
+) -> String {
+    let mut found = vec![match candidates.learns_correlation {
+        true => format!("mean AR(1) coefficient {:.2}", noise.coefficient()),
+        false => {
+            "under 8 distinct times, so samples are taken as independent, as if shuffled".to_owned()
+        }
+    }];
+    let percent = |share: f64| (100.0 * share).round();
+    if noise.white() >= 0.05 && noise.coefficient() >= 0.1 {
+        found.push(format!(
+            "{}% of the variance uncorrelated",
+            percent(noise.white())
+        ));
+    }
+    if noise.shared() >= 0.02 {
+        found.push(format!(
+            "{}% of the variance shared by replicates",
+            percent(noise.shared())
+        ));
+    }
+    found.push(match noise.trend() {
+        ..0.02 => "no trends".to_owned(),
+        trend => format!("linear trends with {trend:.2} times the noise's variance"),
+    });
+    format!(
+        "{}; drew such noise in {strata} strata, with the row's own values for the {}% of rows that do not look normal",
+        found.join(", "),
+        percent(own_values as f64 / rows.max(1) as f64)
+    )
+}
+
+struct Learnt<'a> {
+    marginals: Marginals<'a>,
+    strata: Strata,
+    /// One for each run of models that differ only in trend.
+    colourings: Vec<Colouring>,
+    /// One for each model.
+    slope_sds: Vec<f64>,
+    line: Vec<f64>,
+    noise: Noise,
+    summary: String,
+}
+
+impl Sampler for Learnt<'_> {
+    /// One for each sample, one to choose the model, and one for the slope.
+    fn normals(&self) -> usize {
+        self.line.len() + 2
+    }
+
+    fn stratum(&self, row: usize) -> Option<u32> {
+        self.strata.of(row)
+    }
+
+    fn draw_block(
+        &self,
+        rows: &[usize],
+        normals: ArrayView2<'_, f64>,
+        mut out: ArrayViewMut2<'_, f64>,
+    ) {
+        let samples = self.line.len();
+        let trends = self.slope_sds.len() / self.colourings.len();
+        let (mut draw, mut ranks) = (vec![0.0; samples], Ranks::default());
+        for ((&row, normals), out) in rows.iter().zip(normals.rows()).zip(out.rows_mut()) {
+            let model = self.strata.model(row, normals[samples]);
+            ArrayViewMut1::from(&mut draw).assign(&normals.slice(s![..samples]));
+            self.colourings[model / trends].apply(&mut draw);
+            let slope = self.slope_sds[model] * normals[samples + 1];
+            draw.iter_mut()
+                .zip(&self.line)
+                .for_each(|(value, time)| *value += slope * time);
+            match self.marginals.class(row).map(|class| class.shape) {
+                Some(Shape::Normal) => self.marginals.with_gaps(row, &draw, out),
+                _ => self.marginals.with_values(row, &mut draw, &mut ranks, out),
+            }
+        }
+    }
+
+    fn noise(&self) -> Option<Noise> {
+        Some(self.noise)
+    }
+
+    fn summary(&self) -> Option<String> {
+        Some(self.summary.clone())
+    }
+}

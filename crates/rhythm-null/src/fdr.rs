@@ -1,0 +1,66 @@
+//! False discovery rates.
+
+use rayon::prelude::*;
+
+/// How q-values are made.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Fdr {
+    /// From the p-values, by Benjamini & Hochberg (1995).
+    #[default]
+    BenjaminiHochberg,
+    /// As in Futschik & Herzel (2008): the number of rows that the background would put at or above
+    /// a score, over the number found there. Unlike theirs it is capped at 1, never falls as the
+    /// score does, and is never 0.
+    Empirical,
+}
+
+/// The Benjamini-Hochberg q-value of each p-value. NaN stays NaN, and is not counted as a test.
+///
+/// ```
+/// let q = rhythm_null::benjamini_hochberg(&[0.01, f64::NAN, 0.5, 0.02]);
+/// assert_eq!((q[0], q[2], q[3]), (0.03, 0.5, 0.03));
+/// ```
+pub fn benjamini_hochberg(p: &[f64]) -> Vec<f64> {
+    let tests = p.iter().filter(|p| !p.is_nan()).count() as f64;
+    step_up(p, |p| p * tests)
+}
+
+/// The q-values of rows that are called in order of rising `keys`, given the number of false calls
+/// to be `expected` up to a key.
+pub(crate) fn step_up(keys: &[f64], expected: impl Fn(f64) -> f64) -> Vec<f64> {
+    let mut sorted: Vec<(f64, usize)> = keys
+        .iter()
+        .copied()
+        .zip(0..)
+        .filter(|(key, _)| !key.is_nan())
+        .collect();
+    sorted.par_sort_unstable_by(|a, b| a.0.total_cmp(&b.0));
+    let (mut q, mut lowest) = (vec![f64::NAN; keys.len()], 1.0_f64);
+    for (rank, &(key, row)) in sorted.iter().enumerate().rev() {
+        lowest = lowest.min(expected(key) / (rank + 1) as f64);
+        q[row] = lowest;
+    }
+    q
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn q_is_the_least_rate_at_which_a_row_is_called() {
+        let p: Vec<f64> = (0..60)
+            .map(|i| (f64::from(i * 13 % 23) / 22.0).powi(3))
+            .collect();
+        let rate = |cut: f64| cut * 60.0 / p.iter().filter(|&&p| p <= cut).count() as f64;
+        for (&own, q) in p.iter().zip(benjamini_hochberg(&p)) {
+            let least = p
+                .iter()
+                .filter(|&&cut| cut >= own)
+                .map(|&cut| rate(cut))
+                .fold(1.0, f64::min);
+            assert!((q - least).abs() < 1e-15);
+        }
+    }
+}

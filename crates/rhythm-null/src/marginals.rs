@@ -1,0 +1,266 @@
+//! Each row's own distribution of values, for draws to take on.
+//!
+//! Skewed, heavy-tailed and sparse rows match peaked templates by chance far more often than normal
+//! ones do. A draw that is given a row's sorted values, in the order of its own ranks, does too.
+
+use std::sync::OnceLock;
+
+use rayon::prelude::*;
+use rhythm_core::{
+    Design, Error, Status,
+    ndarray::{ArrayView2, ArrayViewMut1, CowArray, Ix2},
+    numerics::{
+        blocks::block_rows,
+        imitation::{adjusted, gap_class},
+        lanes::*,
+        observed::Observed,
+        special::normal_quantile,
+    },
+};
+
+/// How far a row's values are from normal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) enum Shape {
+    Normal,
+    Mild,
+    Strong,
+    Extreme,
+}
+
+/// What a row's null distribution depends on, apart from its noise.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(crate) struct Class {
+    pub(crate) shape: Shape,
+    gaps: u8,
+}
+
+impl Class {
+    pub(crate) fn number(self) -> u32 {
+        4 * u32::from(self.gaps) + self.shape as u32
+    }
+}
+
+pub(crate) struct Marginals<'a> {
+    design: Design,
+    table: CowArray<'a, f64, Ix2>,
+    /// Each row's number of values and class; `None` if it cannot be tested.
+    rows: Vec<Option<(u16, Class)>>,
+    /// Each row's columns, from its smallest value to its largest.
+    sorted: Vec<u16>,
+    /// The expected sorted values of a normal sample, by its size.
+    normal_scores: Vec<OnceLock<Vec<f64>>>,
+}
+
+impl<'a> Marginals<'a> {
+    pub(crate) fn new(design: &Design, table: ArrayView2<'a, f64>) -> Result<Self, Error> {
+        let samples = design.samples();
+        let mut marginals = Self {
+            design: design.clone(),
+            table: adjusted(design, table)?,
+            rows: Vec::new(),
+            sorted: Vec::new(),
+            normal_scores: (0..=samples).map(|_| OnceLock::new()).collect(),
+        };
+        let (mut rows, mut sorted) = (vec![None; table.nrows()], vec![0; table.len()]);
+        let size = block_rows(samples);
+        let blocks = rows
+            .par_chunks_mut(size)
+            .zip(sorted.par_chunks_mut(size * samples));
+        blocks.enumerate().for_each(|(block, (rows, sorted))| {
+            let (mut observed, mut ranks, mut values) =
+                (Observed::default(), Ranks::default(), Vec::new());
+            for (index, (row, sorted)) in rows
+                .iter_mut()
+                .zip(sorted.chunks_exact_mut(samples))
+                .enumerate()
+            {
+                if observed.load(design, marginals.table.row(block * size + index)) != Status::Ok {
+                    continue;
+                }
+                values.clone_from(&observed.values);
+                for (at, &rank) in ranks.of(&observed.values).iter().enumerate() {
+                    (sorted[rank], values[rank]) =
+                        (observed.columns[at] as u16, observed.values[at]);
+                }
+                let class = Class {
+                    shape: marginals.shape(&values),
+                    gaps: gap_class(values.len(), samples) as u8,
+                };
+                *row = Some((values.len() as u16, class));
+            }
+        });
+        (marginals.rows, marginals.sorted) = (rows, sorted);
+        Ok(marginals)
+    }
+
+    pub(crate) fn class(&self, row: usize) -> Option<Class> {
+        self.rows
+            .get(row)
+            .copied()
+            .flatten()
+            .map(|(_, class)| class)
+    }
+
+    pub(crate) fn has_gaps(&self, row: usize) -> bool {
+        self.sorted(row).len() < self.design.samples()
+    }
+
+    fn scores(&self, count: usize) -> &[f64] {
+        let blom = |rank: usize| normal_quantile((rank as f64 + 0.625) / (count as f64 + 0.25));
+        self.normal_scores[count].get_or_init(|| (0..count).map(blom).collect())
+    }
+
+    fn sorted(&self, row: usize) -> &[u16] {
+        let count = self.rows[row].map_or(0, |(count, _)| usize::from(count));
+        &self.sorted[row * self.design.samples()..][..count]
+    }
+
+    /// Classes by the Shapiro-Francia statistic, with Royston's (1993) null for it.
+    fn shape(&self, sorted: &[f64]) -> Shape {
+        let n = sorted.len() as f64;
+        let mean = sorted.iter().sum::<f64>() / n;
+        let (mut squares, mut fourths, mut along, mut length) = (0.0, 0.0, 0.0, 0.0);
+        for (value, score) in sorted.iter().zip(self.scores(sorted.len())) {
+            let square = (value - mean).powi(2);
+            (squares, fourths) = (squares + square, fourths + square * square);
+            (along, length) = (along + (value - mean) * score, length + score * score);
+        }
+        let misfit = 1.0 - along * along / (squares * length);
+        let (u, v) = (n.ln(), n.ln().ln());
+        let z = (misfit.ln() + 1.2725 - 1.0521 * (v - u)) / (1.0308 - 0.26758 * (v + 2.0 / u));
+        let tied = 2 * sorted.windows(2).filter(|pair| pair[0] == pair[1]).count() >= sorted.len();
+        // A rhythm makes its own values light-tailed, and light tails raise no false alarms.
+        let light = n * fourths < 2.4 * squares * squares;
+        match misfit {
+            _ if !tied && (z < 1.28 || light) => Shape::Normal,
+            ..0.25 => Shape::Mild,
+            ..0.5 => Shape::Strong,
+            _ => Shape::Extreme,
+        }
+    }
+
+    /// Writes the row as it is if it looks normal, and otherwise its normal scores.
+    pub(crate) fn normalised(&self, row: usize, mut out: ArrayViewMut1<'_, f64>) {
+        let values = self.table.row(row);
+        out.assign(&values);
+        if self
+            .class(row)
+            .is_some_and(|class| class.shape != Shape::Normal)
+        {
+            let sorted = self.sorted(row);
+            let mut scores = self.scores(sorted.len());
+            for tie in sorted.chunk_by(|&a, &b| values[usize::from(a)] == values[usize::from(b)]) {
+                let shared = scores.split_off(..tie.len()).unwrap_or_default();
+                let score = shared.iter().sum::<f64>() / tie.len() as f64;
+                tie.iter()
+                    .for_each(|&column| out[usize::from(column)] = score);
+            }
+        }
+    }
+
+    /// Writes `draw`, which is in time order, with the row's gaps.
+    pub(crate) fn with_gaps(&self, row: usize, draw: &[f64], mut out: ArrayViewMut1<'_, f64>) {
+        for (&column, &value) in self.design.order().iter().zip(draw) {
+            out[column] = value;
+        }
+        if self.has_gaps(row) {
+            out.zip_mut_with(&self.table.row(row), |out, own| {
+                *out += if own.is_nan() { *own } else { 0.0 }
+            });
+        }
+    }
+
+    /// Writes the row's own values, in the order of the ranks of `draw`, around the row's gaps.
+    pub(crate) fn with_values(
+        &self,
+        row: usize,
+        draw: &mut [f64],
+        ranks: &mut Ranks,
+        mut out: ArrayViewMut1<'_, f64>,
+    ) {
+        let (values, sorted) = (self.table.row(row), self.sorted(row));
+        if self.has_gaps(row) {
+            for (value, &column) in draw.iter_mut().zip(self.design.order()) {
+                *value = if values[column].is_nan() {
+                    f64::INFINITY
+                } else {
+                    *value
+                };
+            }
+        }
+        for (&column, &rank) in self.design.order().iter().zip(ranks.of(draw)) {
+            out[column] = sorted
+                .get(rank)
+                .map_or(f64::NAN, |&source| values[usize::from(source)]);
+        }
+    }
+}
+
+/// Reusable room for ranking.
+#[derive(Default)]
+pub(crate) struct Ranks {
+    ranks: Vec<usize>,
+    order: Vec<usize>,
+}
+
+impl Ranks {
+    /// The rank of each value, from 0. Ties are ranked in the order given.
+    fn of(&mut self, values: &[f64]) -> &[usize] {
+        self.ranks.resize(values.len(), 0);
+        self.order.clear();
+        if values.len() <= 256 {
+            // Counting has no branches to mispredict, so it beats sorting on short rows.
+            dispatch!(level(), simd => count_smaller(simd, values, &mut self.ranks));
+            self.order.resize(values.len(), 0);
+            for rank in &mut self.ranks {
+                let earlier_ties = &mut self.order[*rank];
+                (*rank, *earlier_ties) = (*rank + *earlier_ties, *earlier_ties + 1);
+            }
+        } else {
+            self.order.extend(0..values.len());
+            self.order
+                .sort_unstable_by(|&a, &b| values[a].total_cmp(&values[b]).then(a.cmp(&b)));
+            self.order
+                .iter()
+                .enumerate()
+                .for_each(|(rank, &index)| self.ranks[index] = rank);
+        }
+        &self.ranks
+    }
+}
+
+#[simd]
+fn count_smaller<S: Simd>(simd: S, values: &[f64], counts: &mut [usize]) {
+    for (chunk, counts) in values.chunks(LANES).zip(counts.chunks_mut(LANES)) {
+        let own = Lanes::from_fn(simd, |lane| chunk.get(lane).copied().unwrap_or(0.0));
+        let mut negated = fearless_simd::i64x8::splat(simd, 0);
+        for &value in values {
+            negated += own.simd_gt(value).to_vector();
+        }
+        for (count, negated) in counts.iter_mut().zip(negated.to_array()) {
+            *count = negated.unsigned_abs() as usize;
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ranks_are_those_of_a_stable_sort() {
+        for len in [1, 7, 48, 256, 300] {
+            let values: Vec<f64> = (0..len).map(|i| f64::from(i * 37 % 11)).collect();
+            let mut order: Vec<usize> = (0..values.len()).collect();
+            order.sort_by(|&a, &b| values[a].total_cmp(&values[b]));
+            let mut ranks = Ranks::default();
+            let ranks = ranks.of(&values);
+            assert!(
+                order
+                    .iter()
+                    .enumerate()
+                    .all(|(rank, &index)| ranks[index] == rank)
+            );
+        }
+    }
+}
