@@ -48,7 +48,7 @@ pub struct Fisher;
 
 impl Fisher {
     /// The test has no settings.
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self
     }
 

@@ -47,7 +47,7 @@ pub struct Fourier;
 
 impl Fourier {
     /// The score has no settings.
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self
     }
 

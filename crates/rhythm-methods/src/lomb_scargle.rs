@@ -45,7 +45,7 @@ pub struct LombScargle;
 
 impl LombScargle {
     /// The test has no settings.
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self
     }
 

@@ -72,7 +72,7 @@ pub struct Omnibus;
 
 impl Omnibus {
     /// The detector has no settings.
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self
     }
 

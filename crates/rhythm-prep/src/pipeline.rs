@@ -36,6 +36,8 @@ pub struct Prepared {
     pub transform: Applied,
     /// A line on each further step.
     pub steps: Vec<String>,
+    /// Whether each row lost its own scale.
+    pub standardised: bool,
 }
 
 impl Pipeline {
@@ -150,7 +152,14 @@ impl Pipeline {
             }
             steps.push("quantile-normalised the samples".to_owned());
         }
-        Ok((values, Prepared { transform, steps }))
+        Ok((
+            values,
+            Prepared {
+                transform,
+                steps,
+                standardised: self.standardise,
+            },
+        ))
     }
 }
 

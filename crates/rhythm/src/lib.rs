@@ -1,1 +1,47 @@
 //! Find the rhythmic series among many noisy time courses, with calibrated p-values.
+//!
+//! An [`Analysis`] takes an array with one series a row, and the times of its columns:
+//!
+//! ```
+//! use rhythm::{Analysis, Design, ndarray::array};
+//!
+//! let values = array![
+//!     [0.2, -0.4, 0.1, 0.5, -0.3, 0.0, 0.4, -0.1, -0.5, 0.3, 0.1, -0.2],
+//!     [3.1, 5.0, 4.8, 2.9, 1.2, 1.0, 3.0, 4.7, 5.1, 3.2, 0.9, 1.1],
+//! ];
+//! let outcome = Analysis::new().run(values.view(), &Design::even(12, 4.0)?)?;
+//!
+//! let findings = outcome.first();
+//! assert_eq!(findings.discoveries(0.05), [1]);
+//! assert_eq!(findings.fits()[1].rhythm.unwrap().peak_time.round(), 6.0);
+//! # Ok::<(), rhythm::Error>(())
+//! ```
+//!
+//! Any [`Detector`] runs against any [`Background`], your own included.
+//!
+//! | Module | Holds |
+//! |---|---|
+//! | [`methods`] | The detectors, and their internals |
+//! | [`null`] | Backgrounds, calibration, false discovery rates, noise diagnostics |
+//! | [`prep`] | Filtering, transforms, imputation, normalisation |
+//! | [`sim`] | Simulation, measures of performance, the conformance check |
+//! | `io` | Tables and sample sheets in, results out; needs the feature `io` |
+//! | `report` | SVG plots and HTML reports; needs the feature `report` |
+//!
+//! No feature is on by default. The others are `xlsx` (Excel files), `serde`, and `lapack` (the
+//! system's OpenBLAS for factorisations). Work is spread over the current `rayon` pool.
+
+mod analysis;
+mod outcome;
+
+pub use analysis::Analysis;
+pub use outcome::Outcome;
+pub use rhythm_core::{
+    Background, Covariate, DEFAULT_SEED, Design, Detector, Error, Findings, Fit, Flags, Grid,
+    Interval, Noise, Observer, PeriodRange, Plan, Progress, Rhythm, Sampler, Series, Setup, Stage,
+    Status, Table, ndarray,
+};
+pub use rhythm_methods as methods;
+pub use rhythm_null as null;
+pub use rhythm_prep as prep;
+pub use rhythm_sim as sim;

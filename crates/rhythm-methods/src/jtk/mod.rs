@@ -44,7 +44,7 @@ pub struct Jtk;
 
 impl Jtk {
     /// The method has no settings.
-    pub fn new() -> Self {
+    pub const fn new() -> Self {
         Self
     }
 

@@ -1,0 +1,186 @@
+use std::{fmt, sync::Arc};
+
+use crate::{
+    Background, Design, Detector, Error, Outcome, PeriodRange, Setup,
+    methods::Omnibus,
+    ndarray::{Array2, ArrayView2},
+    null::Calibration,
+    prep::{Pipeline, Prepared, Transform},
+};
+
+/// The whole way from a table to its results: preparation, fits, calibrated p-values and q-values.
+///
+/// By default it transforms only counts, searches 20 to 28 hours with the [`Omnibus`] detector,
+/// and calibrates against the [`Adaptive`](crate::null::Adaptive) background.
+///
+/// ```
+/// use rhythm::{Analysis, Design, PeriodRange, methods::{Cosinor, Jtk}, null::Permutation, sim::Simulation};
+///
+/// let data = Simulation::new(Design::even(24, 2.0)?).rows(20, 80).run()?;
+/// let outcome = Analysis::new()
+///     .detector(Jtk::new())
+///     .detector(Cosinor::new())
+///     .periods(PeriodRange::fixed(24.0)?)
+///     .background(Permutation)
+///     .run(data.values(), data.design())?;
+/// assert!(outcome.method("cosinor").unwrap().discoveries(0.05).len() >= 18);
+/// # Ok::<(), rhythm::Error>(())
+/// ```
+#[derive(Clone, Default)]
+#[must_use]
+pub struct Analysis {
+    detectors: Vec<Arc<dyn Detector>>,
+    periods: Option<PeriodRange>,
+    calibration: Calibration,
+    pipeline: Pipeline,
+}
+
+impl fmt::Debug for Analysis {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Analysis")
+            .field(
+                "detectors",
+                &self
+                    .detectors()
+                    .iter()
+                    .map(|d| d.name())
+                    .collect::<Vec<_>>(),
+            )
+            .field("periods", &self.periods)
+            .field("calibration", &self.calibration)
+            .field("pipeline", &self.pipeline)
+            .finish()
+    }
+}
+
+impl Analysis {
+    /// The default analysis.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a detector. The default one runs only if none is added.
+    pub fn detector(self, detector: impl Detector + 'static) -> Self {
+        self.boxed_detector(Box::new(detector))
+    }
+
+    /// Adds a detector that was chosen at run time.
+    pub fn boxed_detector(mut self, detector: Box<dyn Detector>) -> Self {
+        self.detectors.push(detector.into());
+        self
+    }
+
+    /// Searches these periods. They are needed unless the times are the hours of a circadian study.
+    pub fn periods(mut self, periods: PeriodRange) -> Self {
+        self.periods = Some(periods);
+        self
+    }
+
+    /// Calibrates against this background.
+    pub fn background(mut self, background: impl Background + 'static) -> Self {
+        self.calibration = self.calibration.background(background);
+        self
+    }
+
+    /// Sets the background, kind of FDR, draws, seed and observer together.
+    pub fn calibration(self, calibration: Calibration) -> Self {
+        Self {
+            calibration,
+            ..self
+        }
+    }
+
+    /// Looks for rhythms on this scale.
+    pub fn transform(mut self, transform: Transform) -> Self {
+        self.pipeline = self.pipeline.transform(transform);
+        self
+    }
+
+    /// Sets the transform and any further steps of preparation together.
+    pub fn pipeline(self, pipeline: Pipeline) -> Self {
+        Self { pipeline, ..self }
+    }
+
+    /// Analyses `values`: one series a row, one sample of `design` a column, NaN for a gap. They
+    /// are copied only if preparation changes them, or there are covariates.
+    ///
+    /// # Errors
+    /// If the shapes disagree, a period is needed, or as for [`Pipeline::run`] and
+    /// [`Calibration::run`]. A row that cannot be tested is not an error.
+    pub fn run(&self, values: ArrayView2<'_, f64>, design: &Design) -> Result<Outcome, Error> {
+        let periods = self.checked_periods(values, design)?;
+        let (values, prepared) = self.pipeline.run(values)?;
+        self.test(values.view(), Setup::new(design.clone(), periods), prepared)
+    }
+
+    /// Prepares the whole table, then analyses each group of samples apart. There is one label a
+    /// column, and one outcome for each label, in order of first appearance.
+    ///
+    /// # Errors
+    /// As for [`Analysis::run`], for any group.
+    pub fn run_groups(
+        &self,
+        values: ArrayView2<'_, f64>,
+        design: &Design,
+        labels: &[impl AsRef<str>],
+    ) -> Result<Vec<Outcome>, Error> {
+        Error::check_length(
+            "group labels, one for each time",
+            design.samples(),
+            labels.len(),
+        )?;
+        let periods = self.checked_periods(values, design)?;
+        let (values, prepared) = self.pipeline.run(values)?;
+        let mut groups: Vec<(&str, Vec<usize>)> = Vec::new();
+        for (sample, label) in labels.iter().map(AsRef::as_ref).enumerate() {
+            match groups.iter_mut().find(|group| group.0 == label) {
+                Some(group) => group.1.push(sample),
+                None => groups.push((label, vec![sample])),
+            }
+        }
+        let analyse = |(label, samples): (&str, Vec<usize>)| {
+            let own = Array2::from_shape_fn((values.nrows(), samples.len()), |(row, at)| {
+                values[[row, samples[at]]]
+            });
+            let outcome = self.test(
+                own.view(),
+                Setup::new(design.select(&samples)?, periods),
+                prepared.clone(),
+            )?;
+            Ok(outcome.of_group(label, samples))
+        };
+        groups.into_iter().map(analyse).collect()
+    }
+
+    fn detectors(&self) -> Vec<&dyn Detector> {
+        static DEFAULT: Omnibus = Omnibus::new();
+        match &self.detectors[..] {
+            [] => vec![&DEFAULT],
+            chosen => chosen.iter().map(|detector| &**detector).collect(),
+        }
+    }
+
+    fn checked_periods(
+        &self,
+        values: ArrayView2<'_, f64>,
+        design: &Design,
+    ) -> Result<PeriodRange, Error> {
+        Error::check_length(
+            "times, one for each column",
+            values.ncols(),
+            design.samples(),
+        )?;
+        self.periods
+            .map_or_else(|| PeriodRange::default_for(design), Ok)
+    }
+
+    fn test(
+        &self,
+        values: ArrayView2<'_, f64>,
+        setup: Setup,
+        prepared: Prepared,
+    ) -> Result<Outcome, Error> {
+        let calibrated = self.calibration.run(&self.detectors(), &setup, values)?;
+        Ok(Outcome::new(values, setup, prepared, calibrated))
+    }
+}

@@ -1,0 +1,110 @@
+use crate::{
+    Findings, Fit, Setup,
+    ndarray::ArrayView2,
+    null::Calibrated,
+    prep::{Applied, Prepared},
+};
+
+/// The results of an [`Analysis`](crate::Analysis), and what it did to get them.
+#[derive(Clone, Debug)]
+pub struct Outcome {
+    calibrated: Calibrated,
+    setup: Setup,
+    prepared: Prepared,
+    has_negatives: bool,
+    group: Option<String>,
+    samples: Vec<usize>,
+}
+
+impl Outcome {
+    pub(crate) fn new(
+        values: ArrayView2<'_, f64>,
+        setup: Setup,
+        prepared: Prepared,
+        calibrated: Calibrated,
+    ) -> Self {
+        Self {
+            has_negatives: values.fold(false, |any, &value| any | (value < 0.0)),
+            samples: (0..values.ncols()).collect(),
+            setup: setup.with_noise(calibrated.noise),
+            calibrated,
+            prepared,
+            group: None,
+        }
+    }
+
+    pub(crate) fn of_group(self, label: &str, samples: Vec<usize>) -> Self {
+        Self {
+            group: Some(label.to_owned()),
+            samples,
+            ..self
+        }
+    }
+
+    /// Each detector's results, in the order added. There is at least one.
+    pub fn findings(&self) -> &[Findings] {
+        &self.calibrated.findings
+    }
+
+    /// The results of the first detector, or of the only one.
+    pub fn first(&self) -> &Findings {
+        &self.findings()[0]
+    }
+
+    /// The results of the detector with this name.
+    pub fn method(&self, name: &str) -> Option<&Findings> {
+        self.findings()
+            .iter()
+            .find(|findings| findings.method() == name)
+    }
+
+    /// The design and periods analysed, and the noise that the background found.
+    pub fn setup(&self) -> &Setup {
+        &self.setup
+    }
+
+    /// The background's name, and what it found and did; `None` if p is the published p.
+    pub fn background(&self) -> Option<&str> {
+        self.calibrated.background.as_deref()
+    }
+
+    /// See [`Calibrated::draws`].
+    pub fn draws(&self) -> usize {
+        self.calibrated.draws
+    }
+
+    /// What was done to the values first. Estimates are on the resulting scale.
+    pub fn prepared(&self) -> &Prepared {
+        &self.prepared
+    }
+
+    /// The transform among those steps.
+    pub fn transform(&self) -> &Applied {
+        &self.prepared.transform
+    }
+
+    /// The group's label, if groups were analysed apart.
+    pub fn group(&self) -> Option<&str> {
+        self.group.as_deref()
+    }
+
+    /// The table's columns that were analysed.
+    pub fn samples(&self) -> &[usize] {
+        &self.samples
+    }
+
+    /// (peak − trough) / (peak + trough), on the scale of the input.
+    ///
+    /// It is `None` where that scale has no true zero: if the values were standardised, or some are
+    /// negative and the logarithm was not taken here. Values that are logarithms already, and all
+    /// positive, cannot be told from intensities, and the figure means little for them.
+    pub fn relative_amplitude(&self, fit: &Fit) -> Option<f64> {
+        let rhythm = fit.rhythm.filter(|_| !self.prepared.standardised)?;
+        if self.transform().is_log2() {
+            Some((rhythm.amplitude * std::f64::consts::LN_2).tanh())
+        } else {
+            (!self.has_negatives && rhythm.baseline > 0.0)
+                .then(|| rhythm.amplitude / rhythm.baseline)
+        }
+    }
+}
