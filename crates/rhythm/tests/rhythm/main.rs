@@ -1,0 +1,4 @@
+//! Tests of the crates together, through the facade.
+
+mod parity;
+mod support;
