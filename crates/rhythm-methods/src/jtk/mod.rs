@@ -221,8 +221,7 @@ impl Kernel for JtkKernel {
                     amplitude => (amplitude, baselines[index] - batch.mean[lane]),
                 };
                 if amplitude > best[lane] {
-                    // Rounding must not decide between equal amplitudes.
-                    best[lane] = amplitude + 4e-15;
+                    best[lane] = amplitude;
                     let (period, peak_time) = self.references.period_and_peak(reference, sign);
                     fits[lane].rhythm =
                         Some(Rhythm::new(period, peak_time, amplitude.max(0.0), baseline));
