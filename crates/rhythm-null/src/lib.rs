@@ -8,6 +8,7 @@
 mod adaptive;
 mod ar1;
 mod calibration;
+pub mod diagnostics;
 mod fdr;
 mod gaussian;
 mod marginals;

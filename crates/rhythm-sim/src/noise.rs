@@ -160,7 +160,7 @@ impl NoiseModel {
         matches!(self.values, Values::Counts { .. })
     }
 
-    /// Turns a row's signal into its values. `step` is the design's.
+    /// Turns a row's signal into its values. The coefficient applies over the time `step`.
     pub(crate) fn add(&self, design: &Design, step: f64, row: &mut [f64], rng: &mut impl Rng) {
         if self.trend > 0.0 && design.span() > 0.0 {
             let change = self.trend * rng.sample::<f64, _>(StandardNormal);

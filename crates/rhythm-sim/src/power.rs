@@ -1,9 +1,6 @@
 use rhythm_core::Findings;
 
-use crate::{
-    Error, Simulated, Simulation,
-    measures::{Confusion, Performance},
-};
+use crate::{Error, Simulated, Simulation, measures::Performance};
 
 /// Rhythmic rows over all repeats that bring the standard error of a share to about 0.01.
 const RHYTHMIC_ROWS: usize = 2000;
@@ -31,6 +28,18 @@ impl Simulation {
     ///
     /// Power depends on the size of the table and its share of rhythms, so set [`Simulation::rows`]
     /// as in the real study. The experiment is repeated until about 2,000 rhythms have been drawn.
+    ///
+    /// ```
+    /// use rhythm_core::Design;
+    /// use rhythm_methods::Cosinor;
+    /// use rhythm_null::Calibration;
+    /// use rhythm_sim::Simulation;
+    ///
+    /// let planned = Simulation::new(Design::even(24, 2.0)?).rows(500, 4500).amplitude(2.0)?;
+    /// let power = planned.power(0.05, |data| data.detect(&[&Cosinor::new()], &Calibration::new()))?;
+    /// assert!(power[0].found > 0.9);
+    /// # Ok::<(), rhythm_core::Error>(())
+    /// ```
     ///
     /// # Errors
     /// Unless 0 < `fdr` ≤ 1 and some row is rhythmic, or as for [`Simulation::run`] and `analyse`.
@@ -69,7 +78,7 @@ impl Simulation {
                         experiments,
                     });
                 }
-                let calls: Confusion = Performance::new(findings, data.truth())?.at_fdr(fdr);
+                let calls = Performance::new(findings, data.truth())?.at_fdr(fdr);
                 powers[index].found += calls.sensitivity();
                 powers[index].false_share += calls.false_share();
             }

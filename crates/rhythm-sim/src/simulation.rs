@@ -37,6 +37,8 @@ use crate::{Error, Moment, NoiseModel, Shape, Simulated, Spread, Truth, Waveform
 #[must_use]
 pub struct Simulation {
     design: Design,
+    /// The time over which the noise's AR(1) coefficient applies.
+    step: f64,
     pub(crate) rhythmic: usize,
     pub(crate) nulls: usize,
     waveforms: Vec<Curve>,
@@ -77,6 +79,7 @@ impl Simulation {
     /// The default recipe on `design`.
     pub fn new(design: Design) -> Self {
         Self {
+            step: design.step(),
             design,
             rhythmic: 1000,
             nulls: 1000,
@@ -92,7 +95,8 @@ impl Simulation {
         }
     }
 
-    /// Replaces the design.
+    /// Samples the same process at other times. An AR(1) coefficient still applies over the first
+    /// design's step, so that designs can be compared.
     pub fn design(self, design: Design) -> Self {
         Self { design, ..self }
     }
@@ -203,7 +207,6 @@ impl Simulation {
 
         // Scrambled, so that neighbouring seeds share no rows.
         let first = SplitMix64::seed_from_u64(self.seed).next_u64();
-        let step = self.design.step();
         let mut values = Array2::zeros((rows, samples));
         let cells = values.as_slice_mut().unwrap_or_default();
         let truth = cells
@@ -212,7 +215,7 @@ impl Simulation {
             .map(|(row, values)| {
                 let mut rng = Xoshiro256PlusPlus::seed_from_u64(first.wrapping_add(row as u64));
                 let truth = self.signal(row, values, &mut rng);
-                self.noise.add(&self.design, step, values, &mut rng);
+                self.noise.add(&self.design, self.step, values, &mut rng);
                 for value in values.iter_mut().filter(|_| rng.random_bool(self.missing)) {
                     *value = f64::NAN;
                 }

@@ -5,6 +5,7 @@
 mod benchmark;
 mod confusion;
 mod errors;
+mod genes;
 mod overlap;
 mod performance;
 mod preference;
@@ -13,6 +14,7 @@ mod roc;
 pub use benchmark::Benchmark;
 pub use confusion::Confusion;
 pub use errors::{Bias, Errors};
+pub use genes::probes_to_genes;
 pub use overlap::Overlap;
 pub use performance::Performance;
 pub use preference::Preference;

@@ -8,18 +8,19 @@ const DETECTED: f64 = 0.05;
 
 /// One method's findings on a simulated table, beside the truth.
 #[derive(Clone, Debug)]
-pub struct Performance<'a> {
+pub struct Performance {
     findings: Findings,
-    truth: &'a [Truth],
+    truth: Vec<Option<Rhythm>>,
 }
 
-impl<'a> Performance<'a> {
+impl Performance {
     /// Pairs findings with the truth.
     ///
     /// # Errors
     /// If they differ in length.
-    pub fn new(findings: Findings, truth: &'a [Truth]) -> Result<Self, Error> {
+    pub fn new(findings: Findings, truth: &[Truth]) -> Result<Self, Error> {
         Error::check_length("rows of findings", truth.len(), findings.p().len())?;
+        let truth = truth.iter().map(|truth| truth.rhythm).collect();
         Ok(Self { findings, truth })
     }
 
@@ -76,17 +77,15 @@ impl<'a> Performance<'a> {
         values
             .iter()
             .copied()
-            .zip(self.truth.iter().map(Truth::is_rhythmic))
+            .zip(self.truth.iter().map(Option::is_some))
     }
 
     fn errors(&self, error: impl Fn(Rhythm, Rhythm) -> f64) -> Errors {
         let detected = (0..self.truth.len()).filter(|&row| self.findings.p()[row] < DETECTED);
-        Errors::new(detected.filter_map(|row| {
-            Some(error(
-                self.findings.fits()[row].rhythm?,
-                self.truth[row].rhythm?,
-            ))
-        }))
+        Errors::new(
+            detected
+                .filter_map(|row| Some(error(self.findings.fits()[row].rhythm?, self.truth[row]?))),
+        )
     }
 }
 

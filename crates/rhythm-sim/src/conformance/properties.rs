@@ -1,0 +1,309 @@
+//! The test of each property.
+
+use ndarray::{Array2, ArrayView2, Axis, s};
+use rhythm_core::{Design, Detector, Error, Fit, Plan, Series, Setup, Status};
+use rhythm_null::Calibration;
+
+use super::{Fault, Property};
+use crate::{
+    Shape, Simulation,
+    measures::{Performance, Roc},
+};
+
+/// Rhythmic rows, and null rows, in the tables that are compared. The total fills more than one
+/// block and leaves the last vector lanes empty.
+const ROWS: (usize, usize) = (301, 300);
+
+/// Scores may differ by this share of their size, which allows for single precision.
+const TOLERANCE: f64 = 1e-4;
+
+/// Rows whose score may jump because rounding tipped a choice between models.
+const TIPPED: usize = 6;
+
+type Test = fn(&Trial<'_>) -> Result<(), Fault>;
+
+pub(super) const ALL: [(Property, Test); 10] = [
+    (Property::ShiftInvariance, |trial| {
+        trial.unchanged_by("adding 100", |v| v + 100.0)
+    }),
+    (Property::ScaleInvariance, |trial| {
+        trial.unchanged_by("multiplying by 1000", |v| v * 1000.0)?;
+        trial.unchanged_by("dividing by 1000", |v| v / 1000.0)
+    }),
+    (Property::ColumnOrder, |trial| trial.column_order()),
+    (Property::Gaps, |trial| trial.gaps()),
+    (Property::UntestableRows, |trial| trial.untestable_rows()),
+    (Property::Blocks, |trial| trial.blocks()),
+    (Property::Determinism, |trial| trial.determinism()),
+    (Property::Estimates, |trial| trial.estimates()),
+    (Property::Sensitivity, |trial| trial.sensitivity()),
+    (Property::FalsePositiveRate, |trial| {
+        trial.false_positive_rate()
+    }),
+];
+
+/// A detector planned for one setup, with tables to try it on.
+pub(super) struct Trial<'a> {
+    detector: &'a dyn Detector,
+    setup: &'a Setup,
+    plan: Box<dyn Plan + 'a>,
+    simulation: Simulation,
+    complete: Array2<f64>,
+    gappy: Array2<f64>,
+}
+
+fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), Fault> {
+    holds.then_some(()).ok_or_else(|| Fault(otherwise()))
+}
+
+/// Requires that all but `spared` of the scores agree within `tolerance`.
+fn agree(cause: &str, a: &[f64], b: &[f64], tolerance: f64, spared: usize) -> Result<(), Fault> {
+    let close = |a: f64, b: f64| (a - b).abs() <= tolerance * (1.0 + a.abs().min(b.abs()));
+    let same = |&(&a, &b): &(&f64, &f64)| a == b || close(a, b) || (a.is_nan() && b.is_nan());
+    let changed: Vec<_> = a.iter().zip(b).filter(|pair| !same(pair)).collect();
+    require(changed.len() <= spared, || {
+        let (rows, (before, after)) = (changed.len(), changed[0]);
+        format!(
+            "{cause} changed {rows} of {} scores, one from {before} to {after}",
+            a.len()
+        )
+    })
+}
+
+impl<'a> Trial<'a> {
+    pub(super) fn new(detector: &'a dyn Detector, setup: &'a Setup) -> Result<Self, Error> {
+        let simulation = Simulation::new(setup.design().clone())
+            .rows(ROWS.0, ROWS.1)
+            .waveform(Shape::Cosine)
+            .amplitude(3.0)?
+            .period(setup.periods().middle())?
+            .search(setup.periods());
+        Ok(Self {
+            detector,
+            setup,
+            plan: detector.plan(setup)?,
+            complete: simulation.run()?.values,
+            gappy: simulation.clone().missing(0.15)?.run()?.values,
+            simulation,
+        })
+    }
+
+    fn score(&self, rows: &Array2<f64>) -> Result<Vec<f64>, Error> {
+        self.plan.score(rows.view())
+    }
+
+    fn still_scores(
+        &self,
+        cause: &str,
+        rows: &Array2<f64>,
+        change: fn(f64) -> f64,
+    ) -> Result<(), Fault> {
+        agree(
+            cause,
+            &self.score(rows)?,
+            &self.score(&rows.mapv(change))?,
+            TOLERANCE,
+            TIPPED,
+        )
+    }
+
+    fn unchanged_by(&self, cause: &str, change: fn(f64) -> f64) -> Result<(), Fault> {
+        self.still_scores(cause, &self.complete, change)
+    }
+
+    fn column_order(&self) -> Result<(), Fault> {
+        let design = self.setup.design();
+        // The even times, then the odd ones. Replicates keep their order.
+        let runs = design.replicates().iter();
+        let runs = runs.clone().step_by(2).chain(runs.skip(1).step_by(2));
+        let columns: Vec<usize> = runs
+            .flat_map(|run| &design.order()[run.clone()])
+            .copied()
+            .collect();
+        let setup = Setup::new(design.select(&columns)?, self.setup.periods());
+        let plan = self.detector.plan(&setup.with_noise(self.setup.noise()))?;
+        let moved = plan.score(self.complete.select(Axis(1), &columns).view())?;
+        agree(
+            "reordering the columns",
+            &self.score(&self.complete)?,
+            &moved,
+            TOLERANCE,
+            TIPPED,
+        )
+    }
+
+    fn gaps(&self) -> Result<(), Fault> {
+        for (row, fit) in self
+            .gappy
+            .rows()
+            .into_iter()
+            .zip(self.plan.fit(self.gappy.view())?)
+        {
+            let values = row.iter().filter(|value| !value.is_nan()).count();
+            require(fit.status != Status::NoScore, || {
+                "a row with gaps scored NaN".to_owned()
+            })?;
+            require(fit.n <= values, || {
+                format!("a row of {values} values has n = {}", fit.n)
+            })?;
+        }
+        // A gap that is taken for a number shows when the real values move away from it.
+        match self.unchanged_by("", |v| v + 100.0) {
+            Ok(()) => self.still_scores("with gaps, adding 100", &self.gappy, |v| v + 100.0),
+            Err(_) => Ok(()),
+        }
+    }
+
+    fn untestable_rows(&self) -> Result<(), Fault> {
+        let mut rows = self.complete.slice(s![..6, ..]).to_owned();
+        for (mut row, value) in
+            rows.rows_mut()
+                .into_iter()
+                .zip([0.0, 0.1, -1e300, f64::NAN, f64::NAN])
+        {
+            row.fill(value);
+        }
+        (rows[[4, 0]], rows[[5, 0]]) = (1.0, f64::INFINITY);
+        let kinds = [
+            "zeros",
+            "0.1s",
+            "-1e300s",
+            "gaps",
+            "one value",
+            "values with an infinity",
+        ];
+        let results = self
+            .plan
+            .fit(rows.view())?
+            .into_iter()
+            .zip(self.score(&rows)?);
+        kinds
+            .into_iter()
+            .zip(results)
+            .try_for_each(|(kind, (fit, score))| {
+                require(!fit.is_tested() && score.is_nan(), || {
+                    format!("a row of {kind} was tested")
+                })
+            })
+    }
+
+    fn blocks(&self) -> Result<(), Fault> {
+        for rows in [&self.complete, &self.gappy] {
+            let together = self.score(rows)?;
+            let one_by_one = rows
+                .axis_chunks_iter(Axis(0), 1)
+                .map(|row| self.plan.score(row));
+            let alone = one_by_one.collect::<Result<Vec<_>, _>>()?.concat();
+            agree(
+                "scoring rows one at a time",
+                &together,
+                &alone,
+                TOLERANCE,
+                0,
+            )?;
+            let fitted: Vec<f64> = self
+                .plan
+                .fit(rows.view())?
+                .iter()
+                .map(|fit| fit.score)
+                .collect();
+            agree(
+                "fitting instead of scoring",
+                &together,
+                &fitted,
+                TOLERANCE,
+                0,
+            )?;
+        }
+        // A series carries neither covariates nor noise, so only a plan without them can match it.
+        let design = Design::new(self.setup.design().times().iter().copied())?;
+        let rows = self.complete.slice(s![..;30, ..]);
+        let direct = self.score_as_series(&design, rows)?;
+        let planned = self
+            .detector
+            .plan(&Setup::new(design, self.setup.periods()))?
+            .score(rows)?;
+        agree("calling Detector::score", &planned, &direct, TOLERANCE, 0)
+    }
+
+    fn score_as_series(
+        &self,
+        design: &Design,
+        rows: ArrayView2<'_, f64>,
+    ) -> Result<Vec<f64>, Error> {
+        let times = design.in_time_order(design.times());
+        let score = |values: Vec<f64>| {
+            Ok(self
+                .detector
+                .score(Series::new(&times, &values, self.setup.periods())?))
+        };
+        rows.rows()
+            .into_iter()
+            .map(|row| score(design.in_time_order(&row.to_vec())))
+            .collect()
+    }
+
+    fn determinism(&self) -> Result<(), Fault> {
+        let first = self.score(&self.gappy)?;
+        for threads in [1, 3] {
+            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
+            let pool = pool.map_err(|error| Fault(error.to_string()))?;
+            let again =
+                pool.install(|| self.detector.plan(self.setup)?.score(self.gappy.view()))?;
+            agree("a second run", &first, &again, 0.0, 0)?;
+        }
+        Ok(())
+    }
+
+    fn estimates(&self) -> Result<(), Fault> {
+        let sound = |fit: &Fit| {
+            fit.p_nominal.is_none_or(|p| (0.0..=1.0).contains(&p))
+                && fit.rhythm.is_none_or(|rhythm| {
+                    (0.0..rhythm.period).contains(&rhythm.peak_time)
+                        && rhythm.amplitude >= 0.0
+                        && (rhythm.period + rhythm.amplitude + rhythm.baseline).is_finite()
+                })
+        };
+        let fits = [
+            self.plan.fit(self.complete.view())?,
+            self.plan.fit(self.gappy.view())?,
+        ];
+        fits.iter().flatten().try_for_each(|fit| {
+            require(sound(fit), || {
+                format!("a fit has p {:?} and {:?}", fit.p_nominal, fit.rhythm)
+            })
+        })
+    }
+
+    fn sensitivity(&self) -> Result<(), Fault> {
+        let scores = self.score(&self.complete)?.into_iter().enumerate();
+        let last_if_none = |score: f64| {
+            if score.is_nan() {
+                f64::INFINITY
+            } else {
+                -score
+            }
+        };
+        let auc = Roc::new(scores.map(|(row, score)| (last_if_none(score), row < ROWS.0))).auc();
+        require(auc > 0.7, || {
+            format!("cosines of amplitude 3 SD have an AUC of {auc:.2}")
+        })
+    }
+
+    fn false_positive_rate(&self) -> Result<(), Fault> {
+        let mut data = self.simulation.clone().rows(0, 2000).run()?;
+        // Real rows differ in level and spread, and must still share a null distribution.
+        for (index, mut row) in data.values.rows_mut().into_iter().enumerate() {
+            row.mapv_inplace(|value| (value + (index % 7) as f64) * (1 + index % 10) as f64);
+        }
+        let run = Calibration::new().run(&[self.detector], self.setup, data.values())?;
+        run.findings.into_iter().try_for_each(|findings| {
+            let rate = Performance::new(findings, data.truth())?
+                .at_p(0.05)
+                .false_positive_rate();
+            require(rate <= 0.07, || {
+                format!("{:.1}% of noise rows have p < 0.05", 100.0 * rate)
+            })
+        })
+    }
+}
