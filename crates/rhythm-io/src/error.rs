@@ -85,16 +85,12 @@ pub enum Problem {
     TwoSpellings(String, String),
     #[error("`{0}` is not a number, unlike the rest of this covariate")]
     MixedCovariate(String),
-    #[error("the model `{name}` {fault}")]
-    UnusableModel { name: String, fault: &'static str },
 }
 
 /// What a column is needed for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Role {
-    /// The names of the series.
-    Id,
     /// The times, in a sample sheet or long table.
     Time,
     /// The measurements, in a long table.
@@ -104,7 +100,6 @@ pub enum Role {
 impl fmt::Display for Role {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
-            Self::Id => "id",
             Self::Time => "time",
             Self::Value => "value",
         })

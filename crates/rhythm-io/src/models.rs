@@ -1,8 +1,7 @@
-use std::collections::HashSet;
+use crate::{Error, Source, TableReader};
 
-use crate::{Error, Problem, Source, TableReader, names};
-
-/// The contents of a HAYSTACK model file: a table with one named model a row.
+/// The contents of a HAYSTACK model file: a table with one named model a row. The detector's
+/// library checks that they can serve as models.
 ///
 /// ```
 /// use rhythm_io::{Models, Source};
@@ -26,27 +25,14 @@ impl Models {
     /// Reads any kind of file that [`TableReader`] does.
     ///
     /// # Errors
-    /// As for [`TableReader::read`], or if a model has a gap, is constant, or repeats a name.
+    /// As for [`TableReader::read`].
     pub fn read(source: Source<'_>) -> Result<Self, Error> {
-        let file = source.name.clone();
         let table = TableReader::new().pool(true).read(source)?.table;
-        let mut seen = HashSet::new();
-        let mut rows = Vec::new();
-        for (name, values) in table.ids().iter().zip(table.values().rows()) {
-            let fault = if !seen.insert(name) {
-                "appears twice"
-            } else if !values.iter().all(|value| value.is_finite()) {
-                "has a missing or infinite value"
-            } else if values.iter().all(|&value| value == values[0]) {
-                "is constant"
-            } else {
-                rows.push((name.clone(), values.to_vec()));
-                continue;
-            };
-            let name = names::excerpt(name);
-            return Err(Error::from(Problem::UnusableModel { name, fault }).in_file(&file));
-        }
-        let times = table.design().times().to_vec();
-        Ok(Self { times, rows })
+        let model =
+            |(row, name): (usize, &String)| (name.clone(), table.values().row(row).to_vec());
+        Ok(Self {
+            times: table.design().times().to_vec(),
+            rows: table.ids().iter().enumerate().map(model).collect(),
+        })
     }
 }

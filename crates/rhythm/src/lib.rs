@@ -26,12 +26,15 @@
 //! | [`prep`] | Filtering, transforms, imputation, normalisation |
 //! | [`sim`] | Simulation, measures of performance, the conformance check |
 //! | `io` | Tables and sample sheets in, results out; needs the feature `io` |
+//! | `export` | Outcomes as result tables, fitted values and a record; needs the feature `io` |
 //! | `report` | SVG plots and HTML reports; needs the feature `report` |
 //!
 //! No feature is on by default. The others are `xlsx` (Excel files), `serde`, and `lapack` (the
 //! system's OpenBLAS for factorisations). Work is spread over the current `rayon` pool.
 
 mod analysis;
+#[cfg(feature = "io")]
+pub mod export;
 mod outcome;
 
 pub use analysis::Analysis;
@@ -41,6 +44,8 @@ pub use rhythm_core::{
     Interval, Noise, Observer, PeriodRange, Plan, Progress, Rhythm, Sampler, Series, Setup, Stage,
     Status, Table, ndarray,
 };
+#[cfg(feature = "io")]
+pub use rhythm_io as io;
 pub use rhythm_methods as methods;
 pub use rhythm_null as null;
 pub use rhythm_prep as prep;

@@ -106,7 +106,8 @@ impl Roles {
             .filter(|&at| names::is_value(&header[at]) && unnumbered(at))
             .collect();
         let one_value = named_value.is_some() || values.len() == 1 || likely.len() == 1;
-        if id.is_none() && one_value {
+        let names_series = text.first().is_some_and(|&at| !unique(layout, at));
+        if id.is_none() && (one_value || names_series) {
             let mut individuals = keys
                 .iter()
                 .filter(|&&at| is_text(&at) && !names::is_condition(&header[at]));

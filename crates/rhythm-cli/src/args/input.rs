@@ -1,0 +1,167 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use rhythm::io::{Checksum, CovariateKind, Dataset, Decimal, SampleSheet, Source, TableReader};
+
+use super::one_of;
+use crate::{failure::usage, terminal::say};
+
+/// The table, and how to read it.
+#[derive(Args)]
+#[command(next_help_heading = "Input")]
+pub(crate) struct InputArgs {
+    /// Time courses as TSV, CSV, xlsx or a GEO series matrix, gzipped or not; - for standard input
+    #[arg(value_name = "TABLE", help_heading = None)]
+    pub(crate) table: PathBuf,
+
+    /// One time for each sample column, such as 0,4,...,44 [default: from the header]
+    #[arg(
+        long,
+        value_name = "LIST",
+        allow_hyphen_values = true,
+        conflicts_with = "samples"
+    )]
+    #[arg(value_parser = rhythm::io::parse_times)]
+    // The full path keeps clap from taking this for a repeated option.
+    times: Option<std::vec::Vec<f64>>,
+
+    /// A sheet with each sample's name and time, and any other columns
+    #[arg(long, value_name = "FILE")]
+    samples: Option<PathBuf>,
+
+    /// The sheet's column of groups [default: the conditions that the header shows, if any]
+    #[arg(long, value_name = "COLUMN")]
+    group: Option<String>,
+
+    /// Columns of the sheet to adjust for; NAME:labels or NAME:numbers says how to take numbers
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    covariate: Vec<String>,
+
+    /// Take samples that share a time as replicates, even if their names show conditions
+    #[arg(long, conflicts_with = "group")]
+    pool: bool,
+
+    /// The table's column of ids
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    id_column: Option<String>,
+
+    /// The column of sample names, in the sheet or a long table
+    #[arg(long, value_name = "COLUMN", hide_short_help = true)]
+    sample_column: Option<String>,
+
+    /// The column of times, in the sheet or a long table
+    #[arg(
+        long,
+        value_name = "COLUMN",
+        hide_short_help = true,
+        conflicts_with = "times"
+    )]
+    time_column: Option<String>,
+
+    /// A long table's column of measurements
+    #[arg(
+        long,
+        value_name = "COLUMN",
+        hide_short_help = true,
+        conflicts_with = "times"
+    )]
+    value_column: Option<String>,
+
+    /// The workbook's worksheet [default: the first with a table]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    worksheet: Option<String>,
+
+    /// The decimal mark, where the numbers leave it open
+    #[arg(long, value_name = "MARK", hide_short_help = true)]
+    #[arg(value_parser = one_of([("point", Decimal::Point), ("comma", Decimal::Comma)]))]
+    decimal: Option<Decimal>,
+
+    /// A further spelling of a missing value, such as Filtered or -999; may be repeated
+    #[arg(
+        long,
+        value_name = "TEXT",
+        hide_short_help = true,
+        allow_hyphen_values = true
+    )]
+    missing: Vec<String>,
+}
+
+/// A file that was read, for the record.
+pub(crate) struct InputFile {
+    pub(crate) path: PathBuf,
+    pub(crate) checksum: Checksum,
+}
+
+impl InputFile {
+    /// Opens a file, and notes it in `log` if there is one.
+    pub(crate) fn open(path: &Path, log: Option<&mut Vec<Self>>) -> Result<Source<'static>> {
+        let source = Source::open(path)?;
+        let Some(log) = log else {
+            return Ok(source);
+        };
+        let (source, checksum) = source.with_checksum();
+        let path = path.to_owned();
+        log.push(Self { path, checksum });
+        Ok(source)
+    }
+}
+
+impl InputArgs {
+    /// The files that will be read, which no output may replace.
+    pub(crate) fn paths(&self) -> impl Iterator<Item = &PathBuf> {
+        std::iter::once(&self.table).chain(&self.samples)
+    }
+
+    /// Reads the table, and says what was read. Pass a `log` to have the files' checksums.
+    pub(crate) fn read(&self, mut log: Option<&mut Vec<InputFile>>) -> Result<Dataset> {
+        if self.paths().filter(|path| path.as_os_str() == "-").count() > 1 {
+            return Err(usage(
+                "the table and the sheet cannot both be standard input",
+            ));
+        }
+        let mut table = InputFile::open(&self.table, log.as_deref_mut())?;
+        if let Some(name) = &self.worksheet {
+            table = table.worksheet(name);
+        }
+        let mut reader = self.reader();
+        if let Some(path) = &self.samples {
+            reader = reader.sheet(SampleSheet::read(InputFile::open(path, log)?)?);
+        }
+        let dataset = reader.read(table)?;
+        dataset.summary.iter().for_each(say);
+        Ok(dataset)
+    }
+
+    fn reader(&self) -> TableReader {
+        let mut reader = TableReader::new().pool(self.pool);
+        reader = self
+            .times
+            .clone()
+            .into_iter()
+            .fold(reader, TableReader::times);
+        reader = self.group.iter().fold(reader, TableReader::group);
+        reader = self.id_column.iter().fold(reader, TableReader::id_column);
+        reader = self
+            .sample_column
+            .iter()
+            .fold(reader, TableReader::sample_column);
+        reader = self
+            .time_column
+            .iter()
+            .fold(reader, TableReader::time_column);
+        reader = self
+            .value_column
+            .iter()
+            .fold(reader, TableReader::value_column);
+        reader = self.decimal.into_iter().fold(reader, TableReader::decimal);
+        reader = self.missing.iter().fold(reader, TableReader::missing);
+        self.covariate
+            .iter()
+            .fold(reader, |reader, text| match text.rsplit_once(':') {
+                Some((name, "labels")) => reader.covariate(name, CovariateKind::Labels),
+                Some((name, "numbers")) => reader.covariate(name, CovariateKind::Numbers),
+                _ => reader.covariate(text, CovariateKind::Auto),
+            })
+    }
+}

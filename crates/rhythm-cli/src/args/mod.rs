@@ -1,0 +1,28 @@
+//! Groups of options that several commands share. Each turns what was typed into library objects.
+
+mod calibration;
+mod input;
+mod methods;
+mod output;
+mod period;
+mod preparation;
+
+pub(crate) use calibration::CalibrationArgs;
+pub(crate) use input::{InputArgs, InputFile};
+pub(crate) use methods::MethodArgs;
+pub(crate) use output::{OutputArgs, check_outputs};
+pub(crate) use period::PeriodArgs;
+pub(crate) use preparation::PreparationArgs;
+
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+
+/// A parser for an option with a few named values, which `--help` and completions then list.
+pub(crate) fn one_of<T: Clone + Send + Sync + 'static>(
+    choices: impl IntoIterator<Item = (&'static str, T)>,
+) -> impl TypedValueParser<Value = T> {
+    let choices: Vec<_> = choices.into_iter().collect();
+    PossibleValuesParser::new(choices.iter().map(|choice| choice.0)).map(move |name| {
+        let chosen = choices.iter().find(|choice| choice.0 == name);
+        chosen.expect("clap has checked the name").1.clone()
+    })
+}

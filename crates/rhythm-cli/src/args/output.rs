@@ -1,0 +1,95 @@
+use std::path::{Path, PathBuf};
+
+use anyhow::Result;
+use clap::Args;
+use rhythm::io::{Format, Output};
+use same_file::Handle;
+
+use super::one_of;
+use crate::failure::usage;
+
+/// Where the results go.
+#[derive(Args)]
+#[command(next_help_heading = "Output")]
+pub(crate) struct OutputArgs {
+    /// Write to a .tsv, .csv, .jsonl or .xlsx file; add .gz to compress [default: standard output]
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    /// The format, whatever the extension [default: tsv]
+    #[arg(long, hide_short_help = true, value_parser = one_of([
+        ("tsv", Format::Tsv),
+        ("csv", Format::Csv),
+        ("jsonl", Format::JsonLines),
+        ("xlsx", Format::Xlsx),
+    ]))]
+    format: Option<Format>,
+}
+
+impl OutputArgs {
+    /// The file, unless results go to standard output.
+    pub(crate) fn path(&self) -> Option<&PathBuf> {
+        self.output.as_ref().filter(|path| path.as_os_str() != "-")
+    }
+
+    /// Nothing is created until rows are written.
+    pub(crate) fn output(&self) -> Result<Output> {
+        let output = self.path().map_or(Ok(Output::stdout()), Output::file);
+        Ok(self
+            .format
+            .into_iter()
+            .fold(output.map_err(usage)?, Output::with_format))
+    }
+}
+
+/// Checks, before any work, that each output has a folder and replaces neither an input nor
+/// another output.
+pub(crate) fn check_outputs<'a>(
+    outputs: impl IntoIterator<Item = &'a PathBuf>,
+    inputs: impl IntoIterator<Item = &'a PathBuf>,
+) -> Result<()> {
+    let inputs: Vec<Handle> = inputs.into_iter().filter_map(|path| handle(path)).collect();
+    let is_input = |handle: Option<Handle>| handle.is_some_and(|handle| inputs.contains(&handle));
+    let mut places = Vec::new();
+    for path in outputs {
+        let refuse = |reason| {
+            Err(usage(format_args!(
+                "cannot write {}: {reason}",
+                path.display()
+            )))
+        };
+        let Some(place) = place(path).filter(|_| !path.is_dir()) else {
+            return refuse(if path.is_dir() {
+                "it is a folder"
+            } else {
+                "there is no such folder"
+            });
+        };
+        if path.is_file() && is_input(handle(path)) {
+            return refuse("it is an input of this run");
+        }
+        if places.contains(&place) && (path.is_file() || !path.exists()) {
+            return refuse("it is named for two outputs");
+        }
+        places.push(place);
+    }
+    Ok(())
+}
+
+/// Only plain files are opened, since opening a named pipe would wait for its writer.
+fn handle(path: &Path) -> Option<Handle> {
+    if path.as_os_str() == "-" {
+        return Handle::stdin().ok();
+    }
+    Handle::from_path(Some(path).filter(|path| path.is_file())?).ok()
+}
+
+/// The path without links or dots, whether or not the file exists yet.
+fn place(path: &Path) -> Option<PathBuf> {
+    let new = || {
+        let path = std::path::absolute(path).ok()?;
+        let folder = path.parent()?.canonicalize().ok().filter(|f| f.is_dir())?;
+        Some(folder.join(path.file_name()?))
+    };
+    path.canonicalize().ok().or_else(new)
+}

@@ -1,0 +1,63 @@
+//! What `detect` says of its results.
+
+use std::collections::{BTreeMap, HashSet};
+
+use rhythm::{Findings, Flags, Outcome, Status};
+
+use crate::terminal::say;
+
+const FDR: f64 = 0.05;
+
+pub(super) fn print(outcomes: &[Outcome]) {
+    let Some(first) = outcomes.first() else {
+        return;
+    };
+    say(format_args!("transform: {}", first.transform()));
+    first.prepared().steps.iter().for_each(say);
+    say(format_args!("period: {}", first.setup().periods()));
+    let mut noted = HashSet::new();
+    for outcome in outcomes {
+        let group = outcome
+            .group()
+            .map_or(String::new(), |group| format!("[{group}] "));
+        let background = outcome
+            .background()
+            .unwrap_or("none, so p is the published p and is not calibrated");
+        say(format_args!("{group}background: {background}"));
+        for findings in outcome.findings() {
+            say(format_args!("{group}{}", counts(findings)));
+        }
+        let notes = outcome.findings().iter().flat_map(Findings::notes);
+        for note in notes.filter(|&note| noted.insert(note)) {
+            say(format_args!("{group}note: {note}"));
+        }
+    }
+}
+
+fn counts(findings: &Findings) -> String {
+    let (fits, calls) = (findings.fits(), findings.discoveries(FDR));
+    let (method, tested) = (findings.method(), findings.tested());
+    let mut line = format!(
+        "{method}: {} of {tested} tested rows have q < {FDR}",
+        calls.len()
+    );
+
+    let mut statuses = BTreeMap::<Status, usize>::new();
+    for fit in fits.iter().filter(|fit| fit.status != Status::Ok) {
+        *statuses.entry(fit.status).or_default() += 1;
+    }
+    for (status, count) in statuses {
+        line += &format!("; {count} {status}");
+    }
+    for flag in [Flags::PERIOD_AT_BOUND, Flags::FILTERED] {
+        let flagged = fits.iter().filter(|fit| fit.flags.contains(flag)).count();
+        if flagged > 0 {
+            let called = calls
+                .iter()
+                .filter(|&&row| fits[row].flags.contains(flag))
+                .count();
+            line += &format!("; {flagged} {flag} ({called} of those called)");
+        }
+    }
+    line
+}

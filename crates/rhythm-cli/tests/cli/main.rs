@@ -1,0 +1,10 @@
+//! Runs the real binary on files in a folder of each test's own.
+
+mod detect;
+mod files;
+mod harness;
+mod outputs;
+mod refusals;
+mod shared_data;
+mod sheets;
+mod situations;

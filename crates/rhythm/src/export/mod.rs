@@ -1,0 +1,9 @@
+//! The outcomes of an [`Analysis`](crate::Analysis) as files: results, fitted values and a record.
+//!
+//! Each takes a slice of outcomes: one, or one for each group.
+
+mod record;
+mod results;
+
+pub use record::Record;
+pub use results::{write_fitted, write_results};
