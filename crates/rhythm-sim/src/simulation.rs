@@ -151,8 +151,8 @@ impl Simulation {
         Ok(Self { period, ..self })
     }
 
-    /// Sets the periods that detectors search. By default they reach a sixth either side of the
-    /// true period, as 20 to 28 does for 24, and cover all true periods.
+    /// Sets the periods that detectors search, in place of the true period's
+    /// [`Spread::search_range`].
     pub fn search(self, periods: PeriodRange) -> Self {
         Self {
             search: Some(periods),
@@ -222,18 +222,13 @@ impl Simulation {
                 truth
             });
         let truth = truth.collect();
-        let setup = Setup::new(self.design.clone(), self.searched()?);
+        let periods = self.search.map_or_else(|| self.period.search_range(), Ok)?;
+        let setup = Setup::new(self.design.clone(), periods);
         Ok(Simulated {
             setup,
             values,
             truth,
         })
-    }
-
-    fn searched(&self) -> Result<PeriodRange, Error> {
-        let (Spread { low, high }, middle) = (self.period, self.period.middle());
-        let around = || PeriodRange::new(low.min(middle * 5.0 / 6.0), high.max(middle * 7.0 / 6.0));
-        self.search.map_or_else(around, Ok)
     }
 
     fn signal(&self, row: usize, values: &mut [f64], rng: &mut impl Rng) -> Truth {

@@ -1,6 +1,7 @@
 use std::{fmt, ops::RangeInclusive, str::FromStr};
 
 use rand::{Rng, RngExt};
+use rhythm_core::PeriodRange;
 
 use crate::Error;
 
@@ -22,6 +23,16 @@ impl Spread {
     /// Halfway between the two ends.
     pub fn middle(self) -> f64 {
         self.low.midpoint(self.high)
+    }
+
+    /// The periods to search for a true period of this spread: all of it, and at least a sixth
+    /// either side of its middle, as 20 to 28 is for 24.
+    ///
+    /// # Errors
+    /// As for [`PeriodRange::new`].
+    pub fn search_range(self) -> Result<PeriodRange, Error> {
+        let (middle, sixth) = (self.middle(), self.middle() / 6.0);
+        PeriodRange::new(self.low.min(middle - sixth), self.high.max(middle + sixth))
     }
 
     pub(crate) fn within(

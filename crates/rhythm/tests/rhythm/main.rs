@@ -1,4 +1,5 @@
 //! Tests of the crates together, through the facade.
 
+mod conformance;
 mod parity;
 mod support;

@@ -11,11 +11,16 @@ use rhythm_io::{Source, TableReader};
 
 /// A file among the shared data, which lie beside the checkout.
 pub(crate) fn shared(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../shared").join(path)
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .join("../../../shared")
+        .join(path)
 }
 
 pub(crate) fn table(path: &Path) -> Table {
-    TableReader::new().read(Source::open(path).unwrap()).unwrap().table
+    TableReader::new()
+        .read(Source::open(path).unwrap())
+        .unwrap()
+        .table
 }
 
 pub(crate) fn fits(detector: &dyn Detector, table: &Table, periods: PeriodRange) -> Vec<Fit> {
@@ -71,8 +76,16 @@ pub(crate) fn share(outcomes: impl IntoIterator<Item = bool>) -> f64 {
 }
 
 pub(crate) fn spearman(pairs: &[(f64, f64)]) -> f64 {
-    let rank = |pick: fn(&(f64, f64)) -> f64, own| pairs.iter().filter(|&other| pick(other) < pick(own)).count() as f64;
-    let squares: f64 = pairs.iter().map(|own| (rank(|p| p.0, own) - rank(|p| p.1, own)).powi(2)).sum();
+    let rank = |pick: fn(&(f64, f64)) -> f64, own| {
+        pairs
+            .iter()
+            .filter(|&other| pick(other) < pick(own))
+            .count() as f64
+    };
+    let squares: f64 = pairs
+        .iter()
+        .map(|own| (rank(|p| p.0, own) - rank(|p| p.1, own)).powi(2))
+        .sum();
     let n = pairs.len() as f64;
     1.0 - 6.0 * squares / (n * (n * n - 1.0))
 }
