@@ -11,6 +11,7 @@ use clap::Parser;
 
 const EXAMPLES: &str = "\
 Examples:
+  rhythm simulate | rhythm detect -
   rhythm detect liver.tsv -o results.tsv
   rhythm detect counts.csv.gz --samples samples.csv --group genotype
   rhythm detect --help

@@ -24,7 +24,7 @@ pub(crate) struct InputArgs {
     )]
     #[arg(value_parser = rhythm::io::parse_times)]
     // The full path keeps clap from taking this for a repeated option.
-    times: Option<std::vec::Vec<f64>>,
+    pub(crate) times: Option<std::vec::Vec<f64>>,
 
     /// A sheet with each sample's name and time, and any other columns
     #[arg(long, value_name = "FILE")]

@@ -115,7 +115,7 @@ impl MethodArgs {
         names.into_iter().map(detector).collect()
     }
 
-    fn check_settings_apply(&self, names: &[&str]) -> Result<()> {
+    pub(super) fn check_settings_apply(&self, names: &[&str]) -> Result<()> {
         let settings = [
             ("cosinor", "--harmonics", self.harmonics.is_some()),
             (

@@ -1,18 +1,24 @@
 //! Groups of options that several commands share. Each turns what was typed into library objects.
 
+mod analysis;
 mod calibration;
 mod input;
 mod methods;
 mod output;
 mod period;
 mod preparation;
+mod scenario;
+mod simulation;
 
+pub(crate) use analysis::{AnalysisArgs, groups};
 pub(crate) use calibration::CalibrationArgs;
 pub(crate) use input::{InputArgs, InputFile};
 pub(crate) use methods::MethodArgs;
 pub(crate) use output::{OutputArgs, check_outputs};
 pub(crate) use period::PeriodArgs;
 pub(crate) use preparation::PreparationArgs;
+pub(crate) use scenario::ScenarioArgs;
+pub(crate) use simulation::{SimulationArgs, TIMES};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 

@@ -10,7 +10,7 @@ use crate::failure::usage;
 pub(crate) struct PeriodArgs {
     /// LO:HI or one value, in the unit of the times [default: 20:28, for circadian times in hours]
     #[arg(long, value_name = "RANGE")]
-    period: Option<PeriodRange>,
+    pub(crate) period: Option<PeriodRange>,
 }
 
 impl PeriodArgs {

@@ -2,6 +2,10 @@
 
 mod completions;
 mod detect;
+mod diagnose;
+mod evaluate;
+mod power;
+mod simulate;
 
 use clap::Subcommand;
 
@@ -9,6 +13,14 @@ use clap::Subcommand;
 pub(crate) enum Command {
     /// Find which rows are rhythmic, with what period, peak time and amplitude
     Detect(Box<detect::Detect>),
+    /// Set the data's autocorrelation and spectrum beside each background's
+    Diagnose(Box<diagnose::Diagnose>),
+    /// Make a table with known answers
+    Simulate(Box<simulate::Simulate>),
+    /// Compare methods on simulated rows, or on a table with known genes
+    Evaluate(Box<evaluate::Evaluate>),
+    /// Estimate what a planned design can detect, beside others of equal cost
+    Power(Box<power::Power>),
     /// Print a completion script for a shell
     Completions(completions::Completions),
 }
@@ -17,6 +29,10 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Detect(command) => command.run(),
+            Self::Diagnose(command) => command.run(),
+            Self::Simulate(command) => command.run(),
+            Self::Evaluate(command) => command.run(),
+            Self::Power(command) => command.run(),
             Self::Completions(command) => command.run(),
         }
     }

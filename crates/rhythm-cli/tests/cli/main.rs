@@ -7,4 +7,5 @@ mod outputs;
 mod refusals;
 mod shared_data;
 mod sheets;
+mod simulation;
 mod situations;

@@ -1,0 +1,117 @@
+use anyhow::Result;
+use clap::Args;
+use rhythm::{Analysis, Design, Detector, Outcome, PeriodRange, Setup, io::Dataset};
+
+use super::{CalibrationArgs, InputFile, MethodArgs, PeriodArgs, PreparationArgs};
+use crate::terminal::{Bar, say};
+
+/// Everything between a table and its findings.
+#[derive(Args)]
+pub(crate) struct AnalysisArgs {
+    #[command(flatten)]
+    pub(crate) methods: MethodArgs,
+    #[command(flatten)]
+    pub(crate) periods: PeriodArgs,
+    #[command(flatten)]
+    pub(crate) calibration: CalibrationArgs,
+    #[command(flatten)]
+    pub(crate) preparation: PreparationArgs,
+}
+
+impl AnalysisArgs {
+    /// Finds mistakes in the options, so that they can be told before a table is read.
+    pub(crate) fn check(&self) -> Result<()> {
+        self.preparation.pipeline().map(drop)?;
+        self.calibration.calibration().map(drop)?;
+        self.methods
+            .check_settings_apply(&self.methods.names(self.calibration.is_published()))
+    }
+
+    /// Analyses a table, each of its groups apart. Pass a `log` to have the model file's checksum.
+    pub(crate) fn analyse(
+        &self,
+        dataset: &Dataset,
+        log: Option<&mut Vec<InputFile>>,
+    ) -> Result<Vec<Outcome>> {
+        let (values, design) = (dataset.table.values(), dataset.table.design());
+        let periods = self.periods.resolve(design, dataset.unit)?;
+        let designs = groups(dataset)
+            .into_iter()
+            .map(|(_, samples)| design.select(&samples));
+        let designs: Vec<Design> = designs.collect::<Result<_, _>>()?;
+        let bar = Bar::new();
+        let analysis = self.analysis(&designs, periods, &bar, log)?;
+        Ok(match &dataset.groups {
+            Some(labels) => analysis.run_groups(values, design, labels)?,
+            None => vec![analysis.run(values, design)?],
+        })
+    }
+
+    /// The analysis, with the methods that can use all of `designs`.
+    pub(crate) fn analysis(
+        &self,
+        designs: &[Design],
+        periods: PeriodRange,
+        bar: &Bar,
+        log: Option<&mut Vec<InputFile>>,
+    ) -> Result<Analysis> {
+        let analysis = Analysis::new()
+            .pipeline(self.preparation.pipeline()?)
+            .periods(periods)
+            .calibration(self.calibration.calibration()?.observer(bar.observer()));
+        let detectors = self
+            .methods
+            .detectors(self.calibration.is_published(), log)?;
+        let usable = self.usable(detectors, designs, periods)?;
+        Ok(usable.into_iter().fold(analysis, Analysis::boxed_detector))
+    }
+
+    /// Of several detectors, leaves out those that cannot run, unless that is all of them.
+    fn usable(
+        &self,
+        mut detectors: Vec<Box<dyn Detector>>,
+        designs: &[Design],
+        periods: PeriodRange,
+    ) -> Result<Vec<Box<dyn Detector>>> {
+        if detectors.len() == 1 {
+            return Ok(detectors);
+        }
+        let check = |detector: &dyn Detector| {
+            if self.calibration.is_published() && detector.name() == "omnibus" {
+                let method = detector.name().to_owned();
+                return Err(rhythm::Error::BackgroundNeeded { method });
+            }
+            let plan = |design: &Design| {
+                detector
+                    .plan(&Setup::new(design.clone(), periods))
+                    .map(drop)
+            };
+            designs.iter().try_for_each(plan)
+        };
+        detectors.retain(|detector| {
+            let tell = |error: &_| say(format_args!("left out {}: {error}", detector.name()));
+            check(&**detector).inspect_err(tell).is_ok()
+        });
+        anyhow::ensure!(
+            !detectors.is_empty(),
+            "none of the methods can use this design"
+        );
+        Ok(detectors)
+    }
+}
+
+/// Each group's label and columns, in order of first appearance; all columns if there are no groups.
+pub(crate) fn groups(dataset: &Dataset) -> Vec<(Option<&str>, Vec<usize>)> {
+    let mut groups: Vec<(Option<&str>, Vec<usize>)> = Vec::new();
+    for sample in 0..dataset.table.design().samples() {
+        let label = dataset
+            .groups
+            .as_ref()
+            .map(|labels| labels[sample].as_str());
+        match groups.iter_mut().find(|group| group.0 == label) {
+            Some(group) => group.1.push(sample),
+            None => groups.push((label, vec![sample])),
+        }
+    }
+    groups
+}

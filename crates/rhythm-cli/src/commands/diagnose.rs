@@ -1,0 +1,216 @@
+use anyhow::Result;
+use clap::{Args, ValueEnum, builder::PossibleValuesParser};
+use rhythm::{
+    Setup,
+    io::Output,
+    null::{self, diagnostics::Diagnostics},
+};
+
+use crate::{
+    args::{InputArgs, OutputArgs, PeriodArgs, PreparationArgs, check_outputs, groups},
+    terminal::say,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  rhythm diagnose liver.tsv
+  rhythm diagnose cdc28.tsv --period 85 --max-missing 0.25 --impute 10
+  rhythm diagnose liver.tsv --show spectrum -o spectrum.csv
+
+A background that is less correlated than the data's noise makes p-values too small.
+Real rhythms add correlation, and power at their period, that no background should have.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES)]
+pub(crate) struct Diagnose {
+    #[command(flatten)]
+    input: InputArgs,
+    #[command(flatten)]
+    periods: PeriodArgs,
+
+    /// A comma list of the backgrounds to set beside the data
+    #[arg(
+        long,
+        value_name = "LIST",
+        value_delimiter = ',',
+        help_heading = "Analysis"
+    )]
+    #[arg(default_values = null::NAMES, value_parser = PossibleValuesParser::new(null::NAMES))]
+    background: Vec<String>,
+
+    /// The seed of all random draws
+    #[arg(long, value_name = "N", default_value_t = rhythm::DEFAULT_SEED, help_heading = "Analysis")]
+    seed: u64,
+
+    #[command(flatten)]
+    preparation: PreparationArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// Which table to write
+    #[arg(
+        long,
+        value_name = "WHAT",
+        value_enum,
+        default_value = "summary",
+        help_heading = "Output"
+    )]
+    show: Show,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Show {
+    /// Adjacent samples' correlation, the rows' AR(1) coefficients, and the power at the period
+    Summary,
+    /// The correlation between samples, by how many times lie between them
+    Lags,
+    /// The correlation between every two times
+    Correlations,
+    /// Each row's AR(1) coefficient
+    Coefficients,
+    /// The mean power at each Fourier period; white noise has 1
+    Spectrum,
+}
+
+/// One group's data, then each background's imitation of them.
+struct Examined {
+    group: Option<String>,
+    setup: Setup,
+    sources: Vec<Diagnostics>,
+}
+
+impl Diagnose {
+    pub(crate) fn run(self) -> Result<()> {
+        check_outputs(self.output.path(), self.input.paths())?;
+        let output = self.output.output()?;
+        write(&output, self.show, &self.examine()?)
+    }
+
+    fn examine(&self) -> Result<Vec<Examined>> {
+        let pipeline = self.preparation.pipeline()?;
+        let mut dataset = self.input.read(None)?;
+        let periods = self.periods.resolve(dataset.table.design(), dataset.unit)?;
+        let prepared = pipeline.apply(&mut dataset.table)?;
+        say(format_args!("transform: {}", prepared.transform));
+        prepared.steps.iter().for_each(say);
+
+        let examine = |(group, samples): (Option<&str>, Vec<usize>)| {
+            let table = dataset.table.select_samples(&samples)?;
+            let setup = Setup::new(table.design().clone(), periods);
+            let mut sources = vec![Diagnostics::new(&setup, table.values())?];
+            for background in self
+                .background
+                .iter()
+                .filter_map(|name| null::by_name(name))
+            {
+                match Diagnostics::of_background(&*background, &setup, table.values(), self.seed) {
+                    Ok(diagnostics) => sources.push(diagnostics),
+                    Err(error) => say(format_args!("left out {}: {error}", background.name())),
+                }
+            }
+            Ok(Examined {
+                group: group.map(str::to_owned),
+                setup,
+                sources,
+            })
+        };
+        groups(&dataset).into_iter().map(examine).collect()
+    }
+}
+
+impl Show {
+    fn columns(self) -> &'static [&'static str] {
+        match self {
+            Self::Summary => &[
+                "rows",
+                "adjacent_correlation",
+                "adjacent_correlation_sd",
+                "coefficient",
+                "coefficient_sd",
+                "power_at_period",
+            ],
+            Self::Lags => &["lag", "correlation", "correlation_sd"],
+            Self::Correlations => &["time", "other_time", "correlation"],
+            Self::Coefficients => &["coefficient"],
+            Self::Spectrum => &["frequency", "period", "power"],
+        }
+    }
+
+    /// The numbers of all lines, one line after another.
+    fn numbers(self, found: &Diagnostics, setup: &Setup) -> Vec<f64> {
+        let times = setup.design().distinct_times();
+        match self {
+            Self::Summary => {
+                let (adjacent, coefficient) =
+                    (found.correlations.at_lag(1), found.coefficient_summary());
+                let (rows, power) = (
+                    found.coefficients.len(),
+                    found.power_at(setup.periods().middle()),
+                );
+                vec![
+                    rows as f64,
+                    adjacent.0,
+                    adjacent.1,
+                    coefficient.0,
+                    coefficient.1,
+                    power,
+                ]
+            }
+            Self::Lags => {
+                let lags = (1..times.len()).map(|lag| (lag as f64, found.correlations.at_lag(lag)));
+                lags.flat_map(|(lag, (mean, sd))| [lag, mean, sd]).collect()
+            }
+            Self::Correlations => {
+                let matrix = found.correlations.matrix();
+                let pairs = matrix.indexed_iter().filter(|((a, b), _)| a < b);
+                pairs
+                    .flat_map(|((a, b), &correlation)| [times[a], times[b], correlation])
+                    .collect()
+            }
+            Self::Coefficients => found.coefficients.clone(),
+            Self::Spectrum => {
+                let line = |&(frequency, power): &(f64, f64)| [frequency, frequency.recip(), power];
+                found.spectrum.iter().flat_map(line).collect()
+            }
+        }
+    }
+}
+
+fn write(output: &Output, show: Show, examined: &[Examined]) -> Result<()> {
+    let mut header = [&["source"], show.columns()].concat();
+    header.extend(
+        examined
+            .iter()
+            .any(|one| one.group.is_some())
+            .then_some("group"),
+    );
+    let mut blocks = Vec::new();
+    for Examined {
+        group,
+        setup,
+        sources,
+    } in examined
+    {
+        blocks.extend(
+            sources
+                .iter()
+                .map(|found| ((&found.source, group), show.numbers(found, setup))),
+        );
+    }
+    let lines = blocks.iter().flat_map(|(labels, numbers)| {
+        numbers
+            .chunks(show.columns().len())
+            .map(move |line| (labels, line))
+    });
+    let lines: Vec<_> = lines.collect();
+    Ok(output.write_rows(&header, lines.len(), |index, row| {
+        let (&(source, group), numbers) = lines[index];
+        row.push(source);
+        for &number in numbers {
+            row.push(number);
+        }
+        if let Some(group) = group {
+            row.push(group);
+        }
+    })?)
+}

@@ -1,0 +1,146 @@
+use anyhow::Result;
+use clap::Args;
+use rhythm::{
+    Design,
+    io::parse_times,
+    sim::{Power as Estimate, Schedule, Spread},
+};
+
+use crate::{
+    args::{OutputArgs, ScenarioArgs, TIMES, check_outputs},
+    failure::usage,
+    terminal::{Bar, say},
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  rhythm power --times 0,4,...,44 --replicates 2
+  rhythm power --times 0,3,...,21 --replicates 3 --amplitude 0.5,1 --sd 0.4 --ar1 0.3
+  rhythm power --noise counts --amplitude 0.25,0.5 --rows 15000 --rhythmic 0.1 --planned-only
+
+`found` is the share of rhythms called, and `false_share` the share of calls that are false.
+Beside the planned design stand even ones with the same number of samples.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, next_help_heading = "Simulation")]
+#[command(mut_arg("rows", |rows| rows.default_value("5000")))]
+#[command(mut_arg("amplitude", |amplitude| amplitude
+    .default_value("1,1.5,2")
+    .help("A comma list of amplitudes to try, each one value or LO:HI")))]
+pub(crate) struct Power {
+    /// The planned sampling times
+    #[arg(long, value_name = "LIST", default_value = TIMES, allow_hyphen_values = true)]
+    #[arg(value_parser = parse_times)]
+    times: std::vec::Vec<f64>,
+
+    /// Leave out the other designs of equal cost
+    #[arg(long)]
+    planned_only: bool,
+
+    #[command(flatten)]
+    scenario: ScenarioArgs,
+    #[command(flatten)]
+    output: OutputArgs,
+}
+
+/// One method's power in one design at one amplitude.
+struct Line {
+    planned: bool,
+    design: Design,
+    amplitude: Spread,
+    estimate: Estimate,
+}
+
+impl Power {
+    pub(crate) fn run(self) -> Result<()> {
+        check_outputs(self.output.path(), &self.scenario.analysis.methods.models)?;
+        let output = self.output.output()?;
+        let lines = self.lines()?;
+        let header = [
+            "design",
+            "times",
+            "step",
+            "replicates",
+            "amplitude",
+            "method",
+            "found",
+            "false_share",
+        ];
+        Ok(output.write_rows(&header, lines.len(), |index, row| {
+            let Line {
+                planned,
+                design,
+                amplitude,
+                estimate,
+            } = &lines[index];
+            let times = design.distinct_times().len();
+            row.push(if *planned { "planned" } else { "equal_cost" })
+                .push(times)
+                .push(design.step())
+                .push(design.samples() as f64 / times as f64)
+                .push(&amplitude.to_string())
+                .push(&estimate.method)
+                .push(estimate.found)
+                .push(estimate.false_share);
+        })?)
+    }
+
+    fn lines(&self) -> Result<Vec<Line>> {
+        let scenario = &self.scenario;
+        let planned = scenario.simulation.design(&self.times)?;
+        let (periods, simulations) = scenario.simulations(&planned)?;
+        let ((rhythmic, nulls), fdr) = (scenario.simulation.rows(), scenario.fdr_level);
+        say(format_args!(
+            "share found at FDR {fdr}, of {rhythmic} rhythms among {nulls} null rows"
+        ));
+
+        let mut lines = Vec::new();
+        for design in self.designs(&planned, periods.middle())? {
+            let bar = Bar::new();
+            let analysis =
+                scenario
+                    .analysis
+                    .analysis(std::slice::from_ref(&design), periods, &bar, None)?;
+            for (simulation, &amplitude) in simulations.iter().zip(&scenario.simulation.amplitude) {
+                let estimates = simulation
+                    .clone()
+                    .design(design.clone())
+                    .power(fdr, |data| {
+                        Ok::<_, rhythm::Error>(
+                            analysis
+                                .run(data.values(), data.design())?
+                                .findings()
+                                .to_vec(),
+                        )
+                    });
+                let estimates = match estimates {
+                    Err(error) if design != planned => {
+                        let (times, step) = (design.distinct_times().len(), design.step());
+                        say(format_args!("left out {times} times {step} apart: {error}"));
+                        break;
+                    }
+                    estimates => estimates.map_err(usage)?,
+                };
+                lines.extend(estimates.into_iter().map(|estimate| Line {
+                    planned: design == planned,
+                    design: design.clone(),
+                    amplitude,
+                    estimate,
+                }));
+            }
+        }
+        Ok(lines)
+    }
+
+    /// The planned design, then its rivals.
+    fn designs(&self, planned: &Design, period: f64) -> Result<Vec<Design>> {
+        let mut designs = vec![planned.clone()];
+        for schedule in Schedule::equal_cost(planned.samples(), period) {
+            let design = schedule.design()?;
+            if !self.planned_only && design != *planned {
+                designs.push(design);
+            }
+        }
+        Ok(designs)
+    }
+}

@@ -1,0 +1,106 @@
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+use rhythm::{
+    io::{Output, parse_times},
+    sim::{Simulated, Spread},
+};
+
+use crate::{
+    args::{OutputArgs, SimulationArgs, TIMES, check_outputs},
+    failure::usage,
+    terminal::say,
+};
+
+const EXAMPLES: &str = "\
+Examples:
+  rhythm simulate | rhythm detect -
+  rhythm simulate --times 0,4,...,44 --replicates 2 --shape cosine,peak --ar1 0.5 -o table.tsv
+  rhythm simulate --noise counts --rows 20000 --amplitude 0.5:1.5 -o counts.tsv --truth truth.tsv
+
+Each id names the row's shape; `flat` and `linear` rows have no rhythm.";
+
+#[derive(Args)]
+#[command(after_help = EXAMPLES, next_help_heading = "Simulation")]
+pub(crate) struct Simulate {
+    /// The sampling times
+    #[arg(long, value_name = "LIST", default_value = TIMES, allow_hyphen_values = true)]
+    #[arg(value_parser = parse_times)]
+    times: std::vec::Vec<f64>,
+
+    /// The rhythms' period, or LO:HI to draw it for each row
+    #[arg(
+        long,
+        value_name = "PERIOD",
+        default_value = "24",
+        alias = "true-period"
+    )]
+    period: Spread,
+
+    #[command(flatten)]
+    simulation: SimulationArgs,
+
+    /// The seed of all random draws
+    #[arg(long, value_name = "N", default_value_t = rhythm::DEFAULT_SEED)]
+    seed: u64,
+
+    #[command(flatten)]
+    output: OutputArgs,
+
+    /// Also write each row's shape, period, peak time and amplitude
+    #[arg(long, value_name = "FILE", help_heading = "Output")]
+    truth: Option<PathBuf>,
+}
+
+impl Simulate {
+    pub(crate) fn run(self) -> Result<()> {
+        check_outputs(self.output.path().into_iter().chain(&self.truth), [])?;
+        let output = self.output.output()?;
+        let truth = self
+            .truth
+            .as_ref()
+            .map(Output::file)
+            .transpose()
+            .map_err(usage)?;
+        let design = self.simulation.design(&self.times)?;
+        let [simulation] = &self
+            .simulation
+            .simulations(&design, self.period, self.seed)?[..]
+        else {
+            return Err(usage(
+                "simulate takes one --amplitude; write LO:HI for a range",
+            ));
+        };
+        let data = simulation.run().map_err(usage)?;
+        let ((rhythmic, nulls), samples) = (self.simulation.rows(), design.samples());
+        say(format_args!(
+            "simulated {rhythmic} rhythmic and {nulls} null rows of {samples} samples"
+        ));
+        if let Some(output) = truth {
+            write_truth(&output, &data)?;
+        }
+        Ok(output.write_table(&data.into_table()?)?)
+    }
+}
+
+fn write_truth(output: &Output, data: &Simulated) -> Result<()> {
+    let ids = data.ids();
+    let header = [
+        "id",
+        "shape",
+        "rhythmic",
+        "period",
+        "peak_time",
+        "amplitude",
+    ];
+    Ok(output.write_rows(&header, ids.len(), |index, row| {
+        let truth = &data.truth()[index];
+        row.push(&ids[index])
+            .push(&*truth.waveform)
+            .push(usize::from(truth.is_rhythmic()))
+            .push(truth.rhythm.map(|rhythm| rhythm.period))
+            .push(truth.rhythm.map(|rhythm| rhythm.peak_time))
+            .push(truth.rhythm.map(|rhythm| rhythm.amplitude));
+    })?)
+}
