@@ -96,6 +96,10 @@ pub(crate) fn is_label(name: &str) -> bool {
     words(name).last().is_some_and(labels)
 }
 
+pub(crate) fn is_total(id: &str) -> bool {
+    mentions(id, &["total", "sum"])
+}
+
 pub(crate) fn is_value(name: &str) -> bool {
     mentions(name, &VALUES)
 }

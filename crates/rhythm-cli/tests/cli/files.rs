@@ -152,6 +152,7 @@ fn titles_blank_rows_and_remarks() {
     twin(format!("# made by a script, version 2\n{text}# end\n"));
     twin(format!("```\n{text}```\n"));
     twin(text.replace("\ng2", "\n  \ng2"));
+    twin(text.replace("\ng0", &format!("\n{}\ng0", ",-".repeat(20))));
     twin(text.replace("\ng2", &format!("\n{}\ng2", clean().0[0].join(","))));
 }
 
@@ -309,9 +310,11 @@ fn long(header: &str, line: impl Fn(&str, usize, &str, &str) -> String) -> Strin
 
 #[test]
 fn long_format() {
-    twin(long("id,time,value", |id, _, time, value| {
+    let plain = long("id,time,value", |id, _, time, value| {
         format!("{id},{time},{value}")
-    }));
+    });
+    twin(&plain);
+    twin(plain + "Total,900,161.5\n");
     twin(
         long("TPM;Gene;ZT", |id, _, time, value| {
             format!("{value};{id};{time}")

@@ -97,6 +97,12 @@ fn a_header_in_minutes_never_gets_the_default_period() {
         .fails(2)
         .says("minutes")
         .says("--period");
+    detect(minutes.tsv(), "--times 0,4,...,20")
+        .fails(2)
+        .says("minutes");
+    detect(table().with_cell(0, 0, "Time (min)").tsv(), "")
+        .fails(2)
+        .says("minutes");
     detect(Grid::cosines(&times(17, 10.0, 1), 1).tsv(), "")
         .fails(2)
         .says("--period");

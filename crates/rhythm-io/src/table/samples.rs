@@ -29,6 +29,8 @@ impl Samples {
         (mut times, unit): (Vec<f64>, Option<TimeUnit>),
         origin: String,
     ) -> Result<Self, Error> {
+        let names: Vec<String> = columns.iter().map(|&at| header[at].clone()).collect();
+        let unit = unit.or_else(|| unit_in_header(header, &names, &times));
         let mut notes = Vec::new();
         if let Some(exact) = times::unround(&times) {
             let moved = times
@@ -43,7 +45,7 @@ impl Samples {
             times = exact;
         }
         Ok(Self {
-            names: columns.iter().map(|&at| header[at].clone()).collect(),
+            names,
             columns,
             design: Design::new(times)?,
             groups: None,
@@ -155,6 +157,16 @@ impl Samples {
             ..self
         })
     }
+}
+
+/// The unit in a corner cell such as `Time (min)`, or in names that repeat the times given.
+fn unit_in_header(header: &[String], samples: &[String], given: &[f64]) -> Option<TimeUnit> {
+    let samples: Vec<&str> = samples.iter().map(String::as_str).collect();
+    let reading = times::read_names(&samples)
+        .ok()
+        .filter(|reading| reading.times == given)?;
+    let corner = header.first().filter(|name| names::time_rank(name) > 0);
+    reading.unit.or_else(|| TimeUnit::from_column(corner?))
 }
 
 /// A sheet without a group column asked for means one group. Says so if there seem to be more.

@@ -49,6 +49,13 @@ pub(super) fn dataset(contents: Contents, samples: Samples) -> Result<Dataset, E
     })
 }
 
+pub(super) fn totals(id: &str) -> String {
+    format!(
+        "left out the last line, {}, as a line of totals",
+        names::list([id])
+    )
+}
+
 fn plural(count: usize, noun: &str) -> String {
     format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }

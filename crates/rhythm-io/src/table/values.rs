@@ -57,9 +57,18 @@ impl RowParser<'_> {
             if self.layout.is_repeated_by(line) {
                 return Ok(());
             }
-            rows.ids
-                .push(self.id.map_or(Ok(""), |id| line.text(id))?.to_owned());
-            self.numbers.read_into(&mut rows.values, line, self.samples)
+            let (id, start) = (
+                self.id.map_or(Ok(""), |id| line.text(id))?,
+                rows.values.len(),
+            );
+            self.numbers
+                .read_into(&mut rows.values, line, self.samples)?;
+            if id.is_empty() && rows.values[start..].iter().all(|value| value.is_nan()) {
+                rows.values.truncate(start);
+            } else {
+                rows.ids.push(id.to_owned());
+            }
+            Ok(())
         })?;
         Ok(rows)
     }

@@ -49,11 +49,11 @@ pub(super) fn read(
         numbers: layout.numbers(&samples.columns, reader)?,
     };
     let mut rows = parser.read(text)?;
-    if let Some(total) = take_totals(&mut rows, samples.columns.len()) {
-        samples.notes.push(format!(
-            "left out the last row, `{total}`, which sums the others"
-        ));
+    if rows.ids.is_empty() {
+        return Err(on_header(Problem::NoRows));
     }
+    let total = take_totals(&mut rows, samples.design.times());
+    samples.notes.extend(total.as_deref().map(summary::totals));
     let origin = match id {
         Some(at) if layout.names[at].is_empty() => format!("ids from column {}", at + 1),
         Some(at) => format!("ids from {}", names::list([&layout.names[at]])),
@@ -217,22 +217,22 @@ fn id_column(layout: &Layout<'_>, others: &[usize]) -> Option<usize> {
     let likely = |at: usize| {
         (name(at).is_empty() || names::is_id(name(at)) || holds_ids(at)) && !numbers_rows(at)
     };
+    let varies = |at: usize| layout.cells(at).any(|cell| cell != layout.rows[0].cell(at));
     let find = |test: &dyn Fn(usize) -> bool| others.iter().copied().find(|&at| test(at));
     find(&|at| names::is_plain_id(name(at)))
+        .or_else(|| find(&|at| likely(at) && varies(at)))
         .or_else(|| find(&likely))
         .or_else(|| find(&|at| layout.kinds[at] == Kind::Text))
         .or_else(|| find(&|at| at == 0))
 }
 
-/// Removes a last row that is called a total and is one.
-fn take_totals(rows: &mut Rows, width: usize) -> Option<String> {
-    let words = names::words(rows.ids.last()?);
-    if !words
-        .iter()
-        .any(|word| ["total", "totals", "sum"].contains(&&**word))
-    {
+/// Removes a last row that is called a total and is one. A spreadsheet's automatic sum takes in
+/// a header of numbers too.
+fn take_totals(rows: &mut Rows, times: &[f64]) -> Option<String> {
+    if !names::is_total(rows.ids.last()?) {
         return None;
     }
+    let width = times.len();
     let (others, totals) = rows.values.split_at(rows.values.len() - width);
     let is_sum = |(column, total): (usize, &f64)| {
         let above = others
@@ -241,7 +241,8 @@ fn take_totals(rows: &mut Rows, width: usize) -> Option<String> {
             .step_by(width)
             .filter(|value| !value.is_nan());
         let (sum, size) = above.fold((0.0, 0.0), |(sum, size), v| (sum + v, size + v.abs()));
-        total.is_nan() || (sum - total).abs() <= 1e-3 * size
+        let is_near = |sum: f64| (sum - total).abs() <= 1e-3 * size;
+        total.is_nan() || is_near(sum) || is_near(sum + times[column])
     };
     if rows.ids.len() < 3 || !totals.iter().enumerate().all(is_sum) {
         return None;

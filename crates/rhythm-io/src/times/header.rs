@@ -40,6 +40,9 @@ impl Candidate<'_> {
 pub(crate) fn read_names(names: &[&str]) -> Result<Reading, String> {
     let names: Vec<String> = names.iter().map(|n| numbers::plain_digits(n)).collect();
     let all: Vec<Vec<Token>> = names.iter().map(|name| tokens(name)).collect();
+    if names.is_empty() {
+        return Err("no column holds numbers".to_owned());
+    }
     let Some(mut chosen) = choose(&all) else {
         return Err(format!(
             "nothing in {} is marked as one, as in 4, ZT4 or 4h",
@@ -71,6 +74,7 @@ pub(crate) fn read_names(names: &[&str]) -> Result<Reading, String> {
     };
     let signed: Vec<_> = values.iter().zip(&chosen.tokens).map(signed).collect();
     let (mut times, unit) = in_one_unit(&signed);
+    let unit = unit.or_else(|| TimeUnit::spelt_in(&names[chosen.tokens[0].0]));
     if unit == Some(TimeUnit::Hours) && add_days(&mut times, &chosen, &all) {
         notes.push("each day in the names adds 24 hours to the times".to_owned());
     }
@@ -309,6 +313,10 @@ mod tests {
     fn keeps_the_unit() {
         assert_eq!(read("0|5min|10min").unwrap().unit, Some(TimeUnit::Minutes));
         assert_eq!(read("t0m|t5m|t10m").unwrap().unit, Some(TimeUnit::Minutes));
+        assert_eq!(
+            read("0 (min)|5 (min)").unwrap().unit,
+            Some(TimeUnit::Minutes)
+        );
         assert_eq!(read("0|5|10").unwrap().unit, None);
     }
 }

@@ -40,6 +40,15 @@ impl TimeUnit {
         names::words(name).iter().find_map(|w| Self::from_word(w))
     }
 
+    /// A unit that stands apart from the number in a sample's name, as in `5 (min)`. Days there
+    /// date the sample, and single letters could be anything.
+    fn spelt_in(name: &str) -> Option<Self> {
+        let words = names::words(name).into_iter().filter(|word| word.len() > 1);
+        words
+            .filter_map(|word| Self::from_word(&word))
+            .find(|&unit| unit != Self::Days)
+    }
+
     /// How many of this unit make a day.
     pub fn per_day(self) -> f64 {
         match self {

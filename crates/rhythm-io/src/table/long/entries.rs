@@ -4,6 +4,7 @@ use super::roles::Roles;
 use crate::{
     Error, Problem, TableReader,
     limits::{self, reserve},
+    names,
     table::layout::Layout,
     text::Text,
 };
@@ -84,11 +85,30 @@ impl Entries {
                 numbers.read_into(&mut values, line, &roles.values)
             })?;
         }
+        if lines.is_empty() {
+            return Err(Problem::NoRows.on_line(layout.header.line));
+        }
         Ok(Self {
             columns,
             lines,
             values,
         })
+    }
+
+    /// Removes a last line whose id is a word for a total, and stands on no other line.
+    pub(super) fn take_totals(&mut self, id: usize) -> Option<String> {
+        let ids = self.columns[id].as_mut()?;
+        let (last, others) = ids.codes.split_last()?;
+        if others.is_empty() || others.contains(last) || !names::is_total(ids.texts.last()?) {
+            return None;
+        }
+        let total = ids.texts.pop();
+        for column in self.columns.iter_mut().flatten() {
+            column.codes.pop();
+        }
+        self.lines.pop();
+        self.values.pop();
+        total
     }
 
     pub(super) fn line(&self, entry: usize) -> usize {

@@ -49,7 +49,8 @@ pub(super) fn read(
 ) -> Result<Dataset, Error> {
     let roles = Roles::find(layout, reader).map_err(|p| p.on_line(layout.header.line))?;
     let file = text.name.clone();
-    let entries = Entries::read(text, layout, &roles, reader)?;
+    let mut entries = Entries::read(text, layout, &roles, reader)?;
+    let total = roles.id.and_then(|id| entries.take_totals(id));
     let keys: Vec<usize> = roles
         .described
         .iter()
@@ -75,6 +76,7 @@ pub(super) fn read(
     };
     let mut samples = samples(&sheet, &roles, &keys, reader)?.into_time_order()?;
     let (ids, values) = places.fill(&entries, layout, &roles, &samples.columns)?;
+    samples.notes.extend(total.as_deref().map(summary::totals));
     if places.repeats_ids {
         samples.notes.push(
             "an id with more values at one time than most ids have makes further rows".into(),
