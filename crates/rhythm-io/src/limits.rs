@@ -4,11 +4,15 @@
 /// Bytes of text in one file, after decompression.
 pub const BYTES: usize = 2 << 30;
 
+/// How many times its own size a gzip file may unpack to, once past [`HEAD_BYTES`]. Real tables
+/// stay under 20.
+pub const EXPANSION: usize = 200;
+
 /// Bytes in an xlsx workbook, unpacked.
 pub const WORKBOOK_BYTES: usize = 1 << 30;
 
 /// Bytes in one line.
-pub const LINE_BYTES: usize = 16 << 20;
+pub const LINE_BYTES: usize = 4 << 20;
 
 /// Bytes before a table's first rows, and in the whole of a sample sheet or model file.
 pub const HEAD_BYTES: usize = 64 << 20;
@@ -18,6 +22,9 @@ pub const COLUMNS: usize = rhythm_core::Design::MAX_SAMPLES + 1_000;
 
 /// Series in one table.
 pub const ROWS: usize = 5_000_000;
+
+/// Bytes in all the ids of one table.
+pub const ID_BYTES: usize = 256 << 20;
 
 /// Lines in a table in long format.
 pub const LONG_LINES: usize = 50_000_000;

@@ -32,7 +32,10 @@ impl Decimal {
                 unmarked |= is_number(cell.as_bytes());
                 continue;
             }
-            match [Self::Point, Self::Comma].map(|mark| mark.parse(cell.as_bytes()).is_some()) {
+            let fits = |mark: Self| mark.parse(cell.as_bytes()).is_some();
+            // While points lead, the slow second reading is not worth its time.
+            let point = fits(Self::Point);
+            match [point, !(point && points > commas) && fits(Self::Comma)] {
                 [true, false] => points += 1,
                 [false, true] => commas += 1,
                 [true, true] => doubtful = doubtful.or(Some(index)),

@@ -2,7 +2,8 @@ use rayon::prelude::*;
 
 use crate::Error;
 
-const BLOCKS_PER_THREAD: usize = 4;
+const BLOCKS_PER_THREAD: usize = 8;
+const MOST_BLOCKS: usize = 96;
 
 /// Sends each block through `work` on the pool's threads and hands the results to `consume` in
 /// order. The two serial ends overlap the work, and only a few blocks are in memory at once.
@@ -11,7 +12,7 @@ pub(crate) fn run<I: Send, O: Send>(
     work: impl Fn(I) -> Result<O, Error> + Sync,
     mut consume: impl FnMut(O) -> Result<(), Error> + Send,
 ) -> Result<(), Error> {
-    let batch = BLOCKS_PER_THREAD * rayon::current_num_threads();
+    let batch = MOST_BLOCKS.min(BLOCKS_PER_THREAD * rayon::current_num_threads());
     let mut waiting: Vec<Result<I, Error>> = blocks.by_ref().take(batch).collect();
     let mut done: Vec<Result<O, Error>> = Vec::new();
     while !(waiting.is_empty() && done.is_empty()) {

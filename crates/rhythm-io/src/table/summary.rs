@@ -1,6 +1,7 @@
 //! Puts a table together, with the lines that say how it was read.
 
 use ndarray::Array2;
+use rayon::prelude::*;
 use rhythm_core::Table;
 
 use super::{Dataset, samples::Samples};
@@ -26,7 +27,8 @@ pub(super) fn dataset(contents: Contents, samples: Samples) -> Result<Dataset, E
         left_out,
     } = contents;
     let shape = (ids.len(), samples.names.len());
-    let gaps = match values.iter().filter(|value| value.is_nan()).count() {
+    let count_gaps = |part: &[f64]| part.iter().filter(|value| value.is_nan()).count();
+    let gaps = match values.par_chunks(1 << 16).map(count_gaps).sum() {
         0 => String::new(),
         gaps => format!(", {} missing", plural(gaps, "value")),
     };

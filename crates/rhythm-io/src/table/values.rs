@@ -24,7 +24,7 @@ pub(super) struct RowParser<'a> {
 
 impl RowParser<'_> {
     pub(super) fn read(&self, text: Text<'_>) -> Result<Rows, Error> {
-        let mut all = Rows::default();
+        let (mut all, mut id_bytes) = (Rows::default(), 0);
         let append = |mut rows: Rows| {
             limits::check("rows", all.ids.len() + rows.ids.len(), limits::ROWS)?;
             limits::check(
@@ -32,6 +32,8 @@ impl RowParser<'_> {
                 all.values.len() + rows.values.len(),
                 limits::VALUES,
             )?;
+            id_bytes += rows.ids.iter().map(String::len).sum::<usize>();
+            limits::check("bytes of ids", id_bytes, limits::ID_BYTES)?;
             reserve(&mut all.ids, rows.ids.len())?;
             reserve(&mut all.values, rows.values.len())?;
             all.ids.append(&mut rows.ids);

@@ -1,9 +1,9 @@
-use std::io::{Cursor, Read};
+use std::io::{self, Cursor, Read, Take};
 
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use flate2::read::MultiGzDecoder;
 
-use crate::{Error, Problem, Source};
+use crate::{Error, Problem, Source, limits};
 
 /// A source as UTF-8 text.
 pub(super) struct Decoded<'a> {
@@ -25,10 +25,13 @@ pub(super) fn decode(mut source: Source<'_>) -> Result<Decoded<'_>, Error> {
         [0xd0, 0xcf, 0x11, 0xe0] => {
             return refuse("this is an .xls or encrypted workbook; save it as .xlsx or as text");
         }
+        [0xfd, b'7', b'z', b'X'] | [0x28, 0xb5, 0x2f, 0xfd] | [b'B', b'Z', b'h', b'1'..=b'9'] => {
+            return refuse("this compression is not gzip; unpack the file first");
+        }
         _ if source.worksheet.is_some() => {
             return refuse("a worksheet was named, but this is not a workbook");
         }
-        [0x1f, 0x8b, ..] => Box::new(MultiGzDecoder::new(source.bytes)),
+        [0x1f, 0x8b, ..] => Box::new(Gunzip::new(source.bytes)),
         _ => source.bytes,
     };
     let reader = DecodeReaderBytesBuilder::new()
@@ -40,4 +43,35 @@ pub(super) fn decode(mut source: Source<'_>) -> Result<Decoded<'_>, Error> {
         name: source.name,
         is_worksheet: false,
     })
+}
+
+/// Unpacks gzip, but not without end. The `Take` is there to count the packed bytes.
+struct Gunzip<R> {
+    decoder: MultiGzDecoder<Take<R>>,
+    unpacked: usize,
+}
+
+impl<R: Read> Gunzip<R> {
+    fn new(packed: R) -> Self {
+        Self {
+            decoder: MultiGzDecoder::new(packed.take(u64::MAX)),
+            unpacked: 0,
+        }
+    }
+}
+
+impl<R: Read> Read for Gunzip<R> {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let damaged =
+            |error| io::Error::other(format!("the gzip data cannot be unpacked: {error}"));
+        let count = self.decoder.read(buffer).map_err(damaged)?;
+        self.unpacked += count;
+        if self.unpacked > limits::HEAD_BYTES {
+            let packed = (u64::MAX - self.decoder.get_ref().limit()) as usize;
+            let what = "unpacked bytes for each packed one";
+            limits::check(what, self.unpacked / packed.max(1), limits::EXPANSION)
+                .map_err(io::Error::other)?;
+        }
+        Ok(count)
+    }
 }

@@ -1,46 +1,59 @@
-use std::io::Write;
+const DIGITS: usize = 10;
 
-const DIGITS: i32 = 10;
-
-/// The powers of ten that an `f64` holds exactly.
-const POWERS: [f64; 23] = {
-    let mut powers = [1.0; 23];
-    let mut index = 1;
-    while index < powers.len() {
-        powers[index] = powers[index - 1] * 10.0;
-        index += 1;
-    }
-    powers
-};
-
-/// Appends `number` with [`DIGITS`] significant digits and no trailing zeros.
+/// Appends `number` with [`DIGITS`] significant digits and no trailing zeros. The standard
+/// formatter would take longer than the rest of a run's writing.
 pub(super) fn write(out: &mut Vec<u8>, number: f64) {
-    if number == 0.0 {
-        out.push(b'0');
-    } else if let Some(rounded) = round(number.abs()) {
-        let mut buffer = zmij::Buffer::new();
-        let text = buffer.format_finite(rounded.copysign(number));
-        out.extend_from_slice(text.strip_suffix(".0").unwrap_or(text).as_bytes());
-    } else if number.is_infinite() {
-        out.extend_from_slice(if number > 0.0 { b"Inf" } else { b"-Inf" });
-    } else {
-        let text = format!("{number:.*e}", DIGITS as usize - 1);
-        let (digits, exponent) = text.split_once('e').unwrap_or((&text, "0"));
-        let digits = digits.trim_end_matches('0').trim_end_matches('.');
-        write!(out, "{digits}e{exponent}").expect("writing to memory cannot fail");
+    let mut buffer = itoa::Buffer::new();
+    let whole = number as i32;
+    if f64::from(whole) == number {
+        return out.extend_from_slice(buffer.format(whole).as_bytes());
+    }
+    if number < 0.0 {
+        out.push(b'-');
+    }
+    if number.is_infinite() {
+        return out.extend_from_slice(b"Inf");
+    }
+    let (digits, exponent) = decimal(number.abs());
+    let digits = buffer.format(digits).as_bytes();
+    let (whole, suffix) = match exponent {
+        0..=9 => (exponent as usize + 1, None),
+        -4..0 => {
+            out.extend_from_slice(&b"0.000"[..(1 - exponent) as usize]);
+            (0, None)
+        }
+        _ => (1, Some(exponent)),
+    };
+    let (before, after) = digits.split_at(whole);
+    out.extend_from_slice(before);
+    if let Some(last) = after.iter().rposition(|&digit| digit != b'0') {
+        if whole > 0 {
+            out.push(b'.');
+        }
+        out.extend_from_slice(&after[..=last]);
+    }
+    if let Some(exponent) = suffix {
+        out.push(b'e');
+        out.extend_from_slice(buffer.format(exponent).as_bytes());
     }
 }
 
-/// A whole number over an exact power of ten is the `f64` nearest to that decimal, so its shortest
-/// form has no stray digits. `None` where no exact power serves.
-fn round(size: f64) -> Option<f64> {
-    let binary_exponent = (size.to_bits() >> 52) as i32 - 1023;
-    // floor(binary_exponent · log10 2): the decimal exponent, or one less.
-    let exponent = (binary_exponent * 78_913) >> 18;
-    let shift = usize::try_from(DIGITS - 1 - exponent).ok()?;
-    let overshoots = size * POWERS.get(shift)? >= POWERS[DIGITS as usize];
-    let scale = POWERS[shift.checked_sub(usize::from(overshoots))?];
-    Some((size * scale + 0.5) as i64 as f64 / scale)
+/// The first [`DIGITS`] digits of a positive number, and the power of ten of the first.
+fn decimal(size: f64) -> (u64, i32) {
+    const END: u64 = 10_u64.pow(DIGITS as u32);
+    // Scaling these in one step would overflow.
+    if size < 1e-280 {
+        let (digits, exponent) = decimal(size * 1e100);
+        return (digits, exponent - 100);
+    }
+    // floor(binary exponent · log10 2) is the decimal exponent or one less.
+    let mut exponent = (((size.to_bits() >> 52) as i32 - 1023) * 78_913) >> 18;
+    // Rounding up the very largest numbers would make them read back as infinite.
+    let mut scaled = size.min(1.797_693_134e308) * 10_f64.powi(DIGITS as i32 - 1 - exponent);
+    while scaled + 0.5 >= END as f64 {
+        (scaled, exponent) = (scaled / 10.0, exponent + 1);
+    }
+    ((scaled + 0.5) as u64, exponent)
 }
 
 #[cfg(test)]
@@ -68,9 +81,30 @@ mod tests {
         assert_eq!(numbers.map(text), expected);
     }
 
+    #[test]
+    fn rounds_across_a_power_of_ten_and_at_the_extremes() {
+        let numbers = [
+            0.999_999_999_99,
+            9.999_999_999_9e-5,
+            3e9,
+            5e-324,
+            f64::MAX,
+            f64::NEG_INFINITY,
+        ];
+        let expected = [
+            "1",
+            "0.0001",
+            "3000000000",
+            "4.940656458e-324",
+            "1.797693134e308",
+            "-Inf",
+        ];
+        assert_eq!(numbers.map(text), expected);
+    }
+
     proptest! {
         #[test]
-        fn keeps_ten_digits(digits in -10.0..10.0_f64, exponent in -30..30) {
+        fn keeps_ten_digits(digits in -10.0..10.0_f64, exponent in prop_oneof![-12..12, -307..307]) {
             let number = digits * 10_f64.powi(exponent);
             let written = text(number);
             prop_assert!((written.parse::<f64>().unwrap() - number).abs() <= 5.1e-10 * number.abs());

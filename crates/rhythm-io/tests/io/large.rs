@@ -85,3 +85,20 @@ fn too_many_columns_are_refused() {
         limits::COLUMNS
     );
 }
+
+#[test]
+fn a_gzip_bomb_is_refused_early() {
+    let pack = |text: &[u8]| {
+        let mut packer = flate2::read::GzEncoder::new(text, flate2::Compression::default());
+        let mut packed = Vec::new();
+        packer.read_to_end(&mut packed).unwrap();
+        packed
+    };
+    let bomb = [
+        pack(b"id,0,8,16\na,1,2,3\n"),
+        pack(&[b'\n'; 1 << 20]).repeat(4000),
+    ]
+    .concat();
+    let error = read(&bomb).unwrap_err().to_string();
+    assert!(error.contains("limit of 200 unpacked bytes"), "{error}");
+}

@@ -22,6 +22,7 @@ struct Coded {
     codes: Vec<u32>,
     texts: Vec<String>,
     known: HashMap<String, u32>,
+    bytes: usize,
 }
 
 impl Coded {
@@ -38,6 +39,8 @@ impl Coded {
                     self.texts.len() + 1,
                     limits::ROWS,
                 )?;
+                self.bytes += text.len();
+                limits::check("bytes of ids", self.bytes, limits::ID_BYTES)?;
                 self.known.insert(text.to_owned(), self.texts.len() as u32);
                 self.texts.push(text.to_owned());
                 self.texts.len() as u32 - 1
