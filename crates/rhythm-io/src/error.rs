@@ -63,7 +63,7 @@ pub enum Problem {
         found: usize,
         columns: String,
     },
-    #[error("the samples belong to different conditions ({0}), and some have too few times")]
+    #[error("the sample names show different conditions ({0}), and some have under three times")]
     UnevenConditions(String),
     #[error("there is no column `{name}`; the columns are {found}")]
     NoColumn { name: String, found: String },

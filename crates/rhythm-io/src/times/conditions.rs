@@ -8,6 +8,9 @@ use crate::{Problem, names};
 /// More labels than this, none of them replicated, are individuals.
 const MOST_UNREPLICATED: usize = 4;
 
+/// No real name has more parts, and a hostile one then costs little.
+const MOST_PARTS: usize = 16;
+
 /// The fewest distinct times that make a time course.
 const COURSE: usize = 3;
 
@@ -44,7 +47,7 @@ fn stem(part: &str) -> String {
     part.replace(|c: char| c.is_ascii_digit(), "")
 }
 
-fn number(part: &str) -> Option<u64> {
+fn number(part: &str) -> Option<f64> {
     part.replace(|c: char| !c.is_ascii_digit(), "").parse().ok()
 }
 
@@ -67,42 +70,66 @@ pub(crate) fn find(remainders: &[String], times: &[f64]) -> Result<Option<Vec<St
     let words = |parts: &Vec<String>| parts.iter().map(|p| stem(p)).filter(is_word).collect();
     let mut labels: Vec<Vec<String>> = parts.iter().map(words).collect();
 
-    let slots = parts.first().map_or(0, Vec::len);
-    if parts.iter().all(|parts| parts.len() == slots) {
-        for slot in 0..slots.min(16) {
-            let column: Vec<String> = parts.iter().map(|parts| parts[slot].clone()).collect();
-            let stems = column.iter().map(|part| stem(part)).collect();
-            let sets_apart = |levels: &Vec<String>| numbers_conditions(levels, &labels, times);
-            let levels = [column, stems].into_iter().find(sets_apart);
-            for (label, level) in labels.iter_mut().zip(levels.unwrap_or_default()) {
-                label.retain(|word| *word != stem(&level));
-                label.push(level);
-            }
+    for class in by_label(&labels) {
+        let slots = parts[class[0]].len();
+        if class.iter().any(|&sample| parts[sample].len() != slots) {
+            continue;
+        }
+        let own_times: Vec<f64> = class.iter().map(|&sample| times[sample]).collect();
+        let mut own: Vec<Vec<String>> = class.iter().map(|&s| labels[s].clone()).collect();
+        for slot in 0..slots.min(MOST_PARTS) {
+            let column = class.iter().map(|&sample| parts[sample][slot].clone());
+            refine(&mut own, column.collect(), &own_times);
+        }
+        for (sample, label) in class.into_iter().zip(own) {
+            labels[sample] = label;
         }
     }
     label_courses(&labels, times)
 }
 
-/// Whether labels such as `18C`, `25C` or `A`, `B` divide the samples further. Those that run
+fn by_label(labels: &[Vec<String>]) -> Vec<Vec<usize>> {
+    names::classes(labels.iter().map(|words| words.join("_").to_lowercase()))
+}
+
+/// Adds one part of the names to the labels, if it is shared by all or sets conditions apart.
+fn refine(labels: &mut [Vec<String>], column: Vec<String>, times: &[f64]) {
+    let stems = column.iter().map(|part| stem(part)).collect();
+    let is_shared = column.iter().all(|part| *part == column[0]);
+    let sets_apart = |levels: &Vec<String>| is_shared || are_conditions(levels, labels, times);
+    let levels = [column, stems].into_iter().find(sets_apart);
+    for (label, level) in labels.iter_mut().zip(levels.unwrap_or_default()) {
+        match label.iter().position(|word| *word == stem(&level)) {
+            Some(at) => label[at] = level,
+            None if is_shared => {}
+            None => label.push(level),
+        }
+    }
+}
+
+/// Whether parts such as `18C`, `25C` or `A`, `B` divide the samples further. Those that run
 /// 1, 2, 3 or a, b, c count replicates, unless each has replicates of its own.
-fn numbers_conditions(levels: &[String], labels: &[Vec<String>], times: &[f64]) -> bool {
+fn are_conditions(levels: &[String], labels: &[Vec<String>], times: &[f64]) -> bool {
     let classes = names::classes(labels.iter().zip(levels));
     if classes.len() == names::classes(labels).len() || !all_courses(&classes, times) {
         return false;
     }
-    let word = stem(&levels[0]).to_lowercase();
-    let lowest = levels.iter().filter_map(|level| number(level)).min();
-    let counts = lowest.is_none_or(|lowest| lowest == 1);
+    let numbers = distinct(levels.iter().filter_map(|level| number(level)));
+    let in_turn = numbers.windows(2).all(|pair| pair[1] - pair[0] == 1.0);
+    // The number in Per1KO names a gene.
+    let inside = |level: &String| {
+        level
+            .trim_matches(char::is_numeric)
+            .contains(char::is_numeric)
+    };
+    let counts = (in_turn || numbers[0] == 1.0) && !levels.iter().any(inside);
+    let unlike_individuals = !counts && classes.len() <= MOST_UNREPLICATED;
     let replicated = is_replicated(&classes, times);
-    match &*word {
+    match &*stem(&levels[0]).to_lowercase() {
         "" => replicated && !counts,
-        "day" => !counts && classes.len() <= MOST_UNREPLICATED,
-        _ if counts_replicates(&word) => false,
-        _ => {
-            replicated
-                || names::is_condition(&word)
-                || !counts && classes.len() <= MOST_UNREPLICATED
-        }
+        "day" => unlike_individuals,
+        word if counts_replicates(word) => false,
+        word => replicated || unlike_individuals || names::is_condition(word),
     }
 }
 
@@ -118,13 +145,27 @@ fn is_replicated(classes: &[Vec<usize>], times: &[f64]) -> bool {
     classes.iter().any(|c| times_of(c, times).len() < c.len())
 }
 
+/// Whether a few names differ from all the rest, as `amplitude_24h` does among `0h`, `4h`, `8h`.
+/// An untreated start, as in `control_0h`, belongs to the course.
+fn has_strays(classes: &[Vec<usize>], times: &[f64]) -> bool {
+    let start = times.iter().copied().fold(f64::INFINITY, f64::min);
+    let (main, few): (Vec<_>, Vec<_>) =
+        classes.iter().partition(|c| 4 * c.len() >= 3 * times.len());
+    !main.is_empty()
+        && few
+            .into_iter()
+            .flatten()
+            .any(|&sample| times[sample] > start)
+}
+
 fn label_courses(labels: &[Vec<String>], times: &[f64]) -> Result<Option<Vec<String>>, Problem> {
-    let classes = names::classes(labels.iter().map(|words| words.join("_").to_lowercase()));
+    let classes = by_label(labels);
     let mut courses: Vec<Vec<f64>> = classes.iter().map(|c| times_of(c, times)).collect();
     courses.retain(|course| course.len() >= COURSE);
     courses.sort_by(|a, b| a[0].total_cmp(&b[0]));
     let overlap = courses.windows(2).any(|c| c[1][0] < c[0][c[0].len() - 1]);
-    if !overlap || classes.len() > MOST_UNREPLICATED && !is_replicated(&classes, times) {
+    let individuals = classes.len() > MOST_UNREPLICATED && !is_replicated(&classes, times);
+    if !(overlap && !individuals || courses.len() == 1 && has_strays(&classes, times)) {
         return Ok(None);
     }
     let mut uses = HashMap::<&String, usize>::new();
@@ -178,6 +219,7 @@ mod tests {
             "ZT@ ZT@_rep2",
             "liver_ZT@_a liver_ZT@_b",
             "WT1_ZT@ WT2_ZT@",
+            "WT4_ZT@ WT5_ZT@",
             "ZT@_r1_L001 ZT@_r2_L001",
             "mouse17_CT@ mouse23_CT@",
             "@h_repA @h_repB",
@@ -187,12 +229,33 @@ mod tests {
     }
 
     #[test]
+    fn numbered_conditions_stay_apart_beside_a_shorter_name() {
+        let patterns = "WT_ZT@ Per1_KO_ZT@_1 Per1_KO_ZT@_2 Per2_KO_ZT@_1 Per2_KO_ZT@_2";
+        assert_eq!(groups(patterns), ["WT", "Per1_KO", "Per2_KO"]);
+    }
+
+    #[test]
+    fn a_stray_name_is_refused_but_an_untreated_start_is_not() {
+        let find = |names: [&str; 5]| {
+            let reading = read_names(&names).unwrap();
+            super::find(&reading.remainders, &reading.times)
+        };
+        assert!(find(["0h", "6h", "12h", "18h", "amplitude_24h"]).is_err());
+        assert_eq!(
+            find(["none_0h", "dex_6h", "dex_12h", "dex_18h", "dex_24h"]).unwrap(),
+            None
+        );
+    }
+
+    #[test]
     fn conditions_are_told_apart() {
         for (patterns, expected) in [
             ("liver_WT_ZT@ liver_KO_ZT@", ["WT", "KO"]),
             ("WT1_ZT@ WT2_ZT@ KO1_ZT@ KO2_ZT@", ["WT", "KO"]),
             ("WT-ZT@-a WT-ZT@-b KO-ZT@-a KO-ZT@-b", ["WT", "KO"]),
             ("ZT@_M ZT@_F", ["M", "F"]),
+            ("WT_@h Per2_@h", ["WT", "Per2"]),
+            ("Per1KO_@h Per2KO_@h", ["Per1KO", "Per2KO"]),
             ("ZT@ CT@", ["ZT", "CT"]),
             ("18C_@h 25C_@h", ["18C", "25C"]),
             ("A_ZT@_1 A_ZT@_2 B_ZT@_1 B_ZT@_2", ["A", "B"]),

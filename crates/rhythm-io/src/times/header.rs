@@ -140,11 +140,26 @@ fn doubt(chosen: &Candidate<'_>, names: &[String]) -> Option<&'static str> {
     let numbers_points =
         tokens().any(|(_, t)| ["t", "tp", "point", "timepoint"].contains(&&*t.prefix));
     let numbered = chosen.counts_from(1.0) || (numbers_points && chosen.counts_from(0.0));
-    let split = tokens().filter(|(_, token)| token.follows_number).count();
+    let mut split = tokens()
+        .filter(|(_, token)| token.follows_number)
+        .peekable();
+    let splits_decimals = split.peek().is_some()
+        && split.all(|(_, token)| [5.0, 25.0, 75.0, 33.0, 67.0].contains(&token.value));
+    let before = |&(at, token): &(usize, &Token)| &names[at][..token.span.start];
+    let dates = tokens()
+        .map(before)
+        .filter(|text| names::shape(text).replace('/', "-").starts_with("0-0-0"));
+    let worded =
+        |&&(at, token): &&(usize, &Token)| !conditions::only_counts(&names[at][token.span.end..]);
+    let opens_label =
+        chosen.mark == Mark::Leading && first > 0.0 && tokens().all(|token| worded(&token));
     match chosen.mark {
         Mark::Cycle => None,
-        Mark::Unit => (0 < split && split < chosen.tokens.len())
-            .then_some("may have an underscore for a decimal point"),
+        Mark::Unit if splits_decimals => Some("may have an underscore for a decimal point"),
+        Mark::Unit => {
+            (names::classes(dates).len() > 1).then_some("are times of day on several dates")
+        }
+        _ if opens_label => Some("may be part of a label"),
         _ if first > (last - first) * if mostly_bare { 10.0 } else { 4.0 } => {
             Some("look like labels or dates")
         }
@@ -281,6 +296,7 @@ mod tests {
             ("ZT0.1|ZT0.2|ZT4.1|ZT4.2", &[0.0, 0.0, 4.0, 4.0]),
             ("0|0.5|1|1.5", &[0.0, 0.5, 1.0, 1.5]),
             ("day1_ZT0|day1_ZT12|day2_ZT0", &[0.0, 12.0, 24.0]),
+            ("12am|8 AM|12:30 PM|4pm", &[0.0, 8.0, 12.5, 16.0]),
             ("08:00|12:30", &[8.0, 12.5]),
             ("length|0|4|8|5utr_length", &[0.0, 4.0, 8.0]),
         ];
@@ -303,6 +319,9 @@ mod tests {
             "968833|968834|968840",
             "20240101_a|20240105_a",
             "subject1|subject5|OCT4|EXTRACT9",
+            "2-Jan|5-Jan|9-Jan",
+            "3_liver|7_liver|12_liver",
+            "2024-01-01 00:00|2024-01-01 12:00|2024-01-02 00:00",
             "0h|0_5h|1h|1_5h",
         ] {
             assert!(read(header).is_err(), "{header}");

@@ -167,7 +167,7 @@ struct Number<'a> {
     is_clock: bool,
 }
 
-/// The number that `text` starts with: `4`, `0.5`, `0,5`, `0p5`, `8:30`, `8:30:15` or `8h30`.
+/// The number that `text` starts with: `4`, `0.5`, `0,5`, `0p5`, `8:30`, `8:30:15`, `8h30` or `8pm`.
 fn scan_number(text: &str, with_decimals: bool) -> Number<'_> {
     let parse = |digits: &str| digits.parse().unwrap_or(f64::NAN);
     let whole = digits(text);
@@ -194,6 +194,19 @@ fn scan_number(text: &str, with_decimals: bool) -> Number<'_> {
             number.decimals = decimals;
         }
         number.length += 1 + decimals.len();
+    }
+    let rest = text[number.length..].trim_start_matches(' ');
+    let half = rest
+        .get(..2)
+        .filter(|_| !rest[2..].starts_with(char::is_alphabetic));
+    let is_half = |name: &&str| half.is_some_and(|half| half.eq_ignore_ascii_case(name));
+    if let Some(afternoon) = ["am", "pm"].iter().position(is_half)
+        && (1.0..13.0).contains(&number.value)
+        && half != Some("pM")
+    {
+        number.value = number.value % 12.0 + 12.0 * afternoon as f64;
+        number.length = text.len() - rest.len() + 2;
+        number.is_clock = true;
     }
     number
 }
