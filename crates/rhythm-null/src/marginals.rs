@@ -8,13 +8,13 @@ use std::sync::OnceLock;
 use rayon::prelude::*;
 use rhythm_core::{
     Design, Error, Status,
-    ndarray::{ArrayView2, ArrayViewMut1, CowArray, Ix2},
+    ndarray::{Array2, ArrayView2, ArrayViewMut1, CowArray, Ix2},
     numerics::{
         blocks::block_rows,
         imitation::{adjusted, gap_class},
         lanes::*,
         observed::Observed,
-        special::normal_quantile,
+        special::{normal_quantile, normal_tail},
     },
 };
 
@@ -82,14 +82,25 @@ impl<'a> Marginals<'a> {
                     (sorted[rank], values[rank]) =
                         (observed.columns[at] as u16, observed.values[at]);
                 }
+                let (shape, departure) = marginals.shape(&values);
                 let class = Class {
-                    shape: marginals.shape(&values),
+                    shape,
                     gaps: gap_class(values.len(), samples) as u8,
                 };
-                *row = Some((values.len() as u16, class));
+                *row = Some((values.len() as u16, class, departure as f32));
             }
         });
-        (marginals.rows, marginals.sorted) = (rows, sorted);
+        let least = least_departure(rows.iter().flatten().map(|row| row.2));
+        let classed = |(count, class, departure): (u16, Class, f32)| {
+            let shape = if departure >= least {
+                class.shape
+            } else {
+                Shape::Normal
+            };
+            (count, Class { shape, ..class })
+        };
+        marginals.rows = rows.into_iter().map(|row| row.map(classed)).collect();
+        marginals.sorted = sorted;
         Ok(marginals)
     }
 
@@ -115,8 +126,9 @@ impl<'a> Marginals<'a> {
         &self.sorted[row * self.design.samples()..][..count]
     }
 
-    /// Classes by the Shapiro-Francia statistic, with Royston's (1993) null for it.
-    fn shape(&self, sorted: &[f64]) -> Shape {
+    /// The shape that a row has if it is not normal, and how sure that is: the Shapiro-Francia
+    /// statistic as a normal score (Royston 1993).
+    fn shape(&self, sorted: &[f64]) -> (Shape, f64) {
         let n = sorted.len() as f64;
         let mean = sorted.iter().sum::<f64>() / n;
         let (mut squares, mut fourths, mut along, mut length) = (0.0, 0.0, 0.0, 0.0);
@@ -131,16 +143,33 @@ impl<'a> Marginals<'a> {
         let tied = 2 * sorted.windows(2).filter(|pair| pair[0] == pair[1]).count() >= sorted.len();
         // A rhythm makes its own values light-tailed, and light tails raise no false alarms.
         let light = n * fourths < 2.4 * squares * squares;
-        match misfit {
-            _ if !tied && (z < 1.28 || light) => Shape::Normal,
+        let shape = match misfit {
             ..0.25 => Shape::Mild,
             ..0.5 => Shape::Strong,
             _ => Shape::Extreme,
-        }
+        };
+        (
+            shape,
+            if tied {
+                f64::INFINITY
+            } else if light {
+                f64::NEG_INFINITY
+            } else {
+                z
+            },
+        )
     }
 
-    /// Writes the row as it is if it looks normal, and otherwise its normal scores.
-    pub(crate) fn normalised(&self, row: usize, mut out: ArrayViewMut1<'_, f64>) {
+    /// The rows that look normal as they are, and the others as normal scores.
+    pub(crate) fn normalised(&self, rows: &[usize]) -> Array2<f64> {
+        let mut table = Array2::zeros((rows.len(), self.design.samples()));
+        rows.iter()
+            .zip(table.rows_mut())
+            .for_each(|(&row, out)| self.normalise(row, out));
+        table
+    }
+
+    fn normalise(&self, row: usize, mut out: ArrayViewMut1<'_, f64>) {
         let values = self.table.row(row);
         out.assign(&values);
         if self
@@ -194,6 +223,23 @@ impl<'a> Marginals<'a> {
                 .map_or(f64::NAN, |&source| values[usize::from(source)]);
         }
     }
+}
+
+/// The departure from which a table's rows count as not normal: the least at which there are three
+/// times as many as chance would give. Ranks blur a correlation, so normal rows are best left alone.
+fn least_departure(departures: impl Iterator<Item = f32> + Clone) -> f32 {
+    let rows = departures.clone().count() as f64;
+    let common = |&least: &f32| {
+        departures
+            .clone()
+            .filter(|&departure| departure >= least)
+            .count() as f64
+            >= 3.0 * rows * normal_tail(least.into())
+    };
+    [1.0, 1.5, 2.0, 2.5, 3.0]
+        .into_iter()
+        .find(common)
+        .unwrap_or(3.5)
 }
 
 /// Reusable room for ranking.

@@ -64,7 +64,11 @@ impl CosineFit {
         };
         let margins =
             multiple * self.standard_error(simd, work, &response, curve.to_amplitude, zero);
-        let turns = multiple * self.standard_error(simd, work, &response, to_angle, lever) / TAU;
+        // Like Fieller's interval, this widens as the amplitude nears its margin.
+        let share = margins / dot(simd, &curve.to_amplitude[..terms], &curve.coefficients);
+        let to_turns = multiple * polynomial(share * share, [1.0, 1.0 / 6.0, 0.075, 0.33]) / TAU;
+        let [turns, turns_before] = [lever, lever + work.found.period]
+            .map(|lever| to_turns * self.standard_error(simd, work, &response, to_angle, lever));
         for (lane, fit) in fits.iter_mut().enumerate() {
             let (Some(rhythm), margin) = (fit.rhythm, margins[lane]) else {
                 continue;
@@ -73,12 +77,22 @@ impl CosineFit {
                 low: (rhythm.amplitude - margin).max(0.0),
                 high: rhythm.amplitude + margin,
             });
-            let end =
-                |turns: f64| Rhythm::wrap(rhythm.peak_time + turns * rhythm.period, rhythm.period);
+            // If the peak before time 0 may really be after it, that one's uncertainty counts too.
+            let (phase, earlier, before) = (
+                rhythm.peak_time / rhythm.period,
+                turns[lane],
+                turns_before[lane],
+            );
+            let later = if phase + before > 1.0 {
+                earlier.max(before)
+            } else {
+                earlier
+            };
+            let end = |turns: f64| Rhythm::wrap(turns * rhythm.period, rhythm.period);
             fit.peak_time_interval =
-                (margin < rhythm.amplitude && turns[lane] < 0.5).then(|| Interval {
-                    low: end(-turns[lane]),
-                    high: end(turns[lane]),
+                (margin < rhythm.amplitude && earlier + later < 1.0).then(|| Interval {
+                    low: end(phase - earlier),
+                    high: end(phase + later),
                 });
         }
     }
@@ -138,7 +152,7 @@ impl CosineFit {
         let reach = TAU / 2.0 * (self.periods.shortest().recip() - self.periods.longest().recip());
         let free =
             self.standard_error(simd, work, &response, [zero; MOST_TERMS], zero + 1.0) / reach;
-        response.to_frequency /= free.mul_add(free, 1.0).sqrt();
+        response.to_frequency /= (free * free).mul_add(free * free, 1.0).sqrt().sqrt();
         response
     }
 

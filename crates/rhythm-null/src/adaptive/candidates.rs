@@ -30,18 +30,10 @@ impl Candidates {
         let coefficients = angles
             .map(f64::sin)
             .take_while(|&a| a == 0.0 || learns_correlation && 1.0 - a > 0.25 / times as f64);
-        // Measurement error shows as a separate part only between samples that are close.
-        let shares = if design.has_replicates() || !learns_correlation {
-            vec![0.0, 0.15, 0.3, 0.5, 0.7, 0.85, 0.96]
-        } else if times > 60 || design.grid().is_none() || std::env::var("NUG").is_ok() {
-            vec![0.0, 0.05, 0.2, 0.45, 0.7, 0.9]
-        } else {
-            vec![0.0]
-        };
         Self {
             coefficients: coefficients.collect(),
-            shares: if design.has_replicates() || learns_correlation {
-                shares
+            shares: if design.has_replicates() {
+                vec![0.0, 0.15, 0.3, 0.5, 0.7, 0.85, 0.96]
             } else {
                 vec![0.0]
             },
@@ -49,6 +41,22 @@ impl Candidates {
             learns_correlation,
             replicates: design.samples() as f64 / times as f64,
         }
+    }
+
+    /// Adds measurement error on top of the AR(1) process, where the design can show it.
+    pub(super) fn with_white_share(mut self, design: &Design) -> Self {
+        let close_samples = design.samples() >= 20 || design.grid().is_none();
+        if self.learns_correlation && !design.has_replicates() && close_samples {
+            self.shares = vec![0.0, 0.05, 0.2, 0.45, 0.7, 0.9];
+        }
+        self
+    }
+
+    /// Leaves slow changes to be explained by autocorrelation, which also puts variance into the
+    /// period range, as a bent trend does and a line does not.
+    pub(super) fn without_weak_trends(mut self) -> Self {
+        self.trends.retain(|&trend| trend == 0.0 || trend > 5.0);
+        self
     }
 
     /// The number of levels of each parameter.
@@ -80,7 +88,7 @@ impl Candidates {
     }
 
     /// The prior, as a number of rows at each level of each parameter.
-    pub(super) fn prior(&self) -> [Vec<f64>; 3] {
+    pub(super) fn prior(&self, rows: usize) -> [Vec<f64>; 3] {
         let mostly_zero = |levels: &[f64], zero: f64| {
             let other = (1.0 - zero) / (levels.len() - 1) as f64;
             levels
@@ -93,18 +101,23 @@ impl Candidates {
             .iter()
             .map(|a| (1.0 - a).powi(2) + 0.01)
             .collect();
-        [
+        let mut prior = [
             coefficients,
             mostly_zero(&self.shares, 0.7),
             mostly_zero(&self.trends, 0.9),
         ]
-        .map(|weights: Vec<f64>| {
+        .map(|weights: Vec<f64>| -> Vec<f64> {
             let total: f64 = weights.iter().sum();
             weights
                 .iter()
                 .map(|weight| PRIOR_ROWS * weight / total)
                 .collect()
-        })
+        });
+        if self.replicates == 1.0 {
+            // A white share trades off against a larger coefficient, so it has to earn its place.
+            prior[1][0] += 0.03 * rows as f64;
+        }
+        prior
     }
 
     /// The noise that explains a row with these parameters.

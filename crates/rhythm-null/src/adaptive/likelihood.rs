@@ -6,7 +6,7 @@
 
 use rayon::prelude::*;
 use rhythm_core::{
-    Design, Error, Noise, Setup,
+    Design, Error, Noise,
     ndarray::{Array2, ArrayView2},
     numerics::{
         batch::Batch,
@@ -17,7 +17,7 @@ use rhythm_core::{
     },
 };
 
-use super::{candidates::Candidates, rhythm_space::rhythm_space};
+use super::candidates::Candidates;
 use crate::marginals::Marginals;
 
 pub(super) struct Likelihood<'a, 't> {
@@ -37,12 +37,12 @@ pub(super) struct Block {
 
 impl<'a, 't> Likelihood<'a, 't> {
     pub(super) fn new(
-        setup: &'a Setup,
+        design: &'a Design,
+        rhythm_space: Vec<Vec<f64>>,
         candidates: &'a Candidates,
         marginals: &'a Marginals<'t>,
     ) -> Result<Self, Error> {
-        let design = setup.design();
-        let columns = Nuisance::new(design, Noise::INDEPENDENT).with_columns(rhythm_space(setup));
+        let columns = Nuisance::new(design, Noise::INDEPENDENT).with_columns(rhythm_space);
         let mut nuisances = Vec::new();
         for &coefficient in &candidates.coefficients {
             for &share in &candidates.shares {
@@ -62,10 +62,7 @@ impl<'a, 't> Likelihood<'a, 't> {
         // Rows without gaps share their filters, so they go together.
         rows.sort_by_key(|&row| self.marginals.has_gaps(row));
         let block = |rows: &[usize]| {
-            let mut table = Array2::zeros((rows.len(), self.design.samples()));
-            for (&row, out) in rows.iter().zip(table.rows_mut()) {
-                self.marginals.normalised(row, out);
-            }
+            let table = self.marginals.normalised(rows);
             Block {
                 rows: rows.to_vec(),
                 likelihoods: dispatch!(level(), simd => self.evaluate(simd, table.view())),

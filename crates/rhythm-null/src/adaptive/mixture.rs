@@ -23,8 +23,15 @@ pub(super) struct Mixture([Array1<f64>; 3]);
 
 impl Mixture {
     pub(super) fn fit(candidates: &Candidates, blocks: &[Block]) -> Self {
-        let prior = candidates.prior().map(Array1::from);
-        let mut mixture = Self(prior.each_ref().map(|rows| rows / rows.sum()));
+        let prior = candidates
+            .prior(blocks.iter().map(|block| block.rows.len()).sum())
+            .map(Array1::from);
+        let mut mixture = Self(
+            candidates
+                .prior(0)
+                .map(Array1::from)
+                .map(|rows| &rows / rows.sum()),
+        );
         for _ in 0..MOST_SWEEPS {
             let mut gain = 0.0;
             for (axis, prior) in prior

@@ -1,19 +1,23 @@
 //! The default background, which learns the table's noise.
 
 mod candidates;
+mod first_look;
 mod likelihood;
 mod mixture;
+mod recipes;
 mod rhythm_space;
 mod strata;
 
 use candidates::Candidates;
+use first_look::FirstLook;
 use likelihood::Likelihood;
 use mixture::Mixture;
+use recipes::Recipes;
 use rhythm_core::{
     Background, Error, Noise, Sampler, Series, Setup,
     ndarray::{ArrayView2, ArrayViewMut1, ArrayViewMut2, s},
-    numerics::{projector::Nuisance, whitener::Colouring},
 };
+use rhythm_space::{CLEAR, FAINT, rhythm_space};
 use strata::Strata;
 
 use crate::{
@@ -26,8 +30,8 @@ pub(crate) const NAME: &str = "adaptive";
 /// Noise like the table's own: its autocorrelation, its trends, any disturbance that replicates
 /// share, and each row's distribution of values and gaps.
 ///
-/// 1. Whatever a rhythm in the period range could explain is removed from each row, so that a
-///    rhythm is not taken for autocorrelation.
+/// 1. A cosine of the period range is removed from each row, and its harmonics too if the row looks
+///    rhythmic, so that a rhythm is not taken for autocorrelation.
 /// 2. What is left gives the row's likelihood under each of a grid of [`Noise`] models.
 /// 3. All rows together give the models' frequencies in the table. A table of few rows leans on a
 ///    prior worth two rows, whose mean AR(1) coefficient is about 0.2.
@@ -62,39 +66,36 @@ impl Background for Adaptive {
     ) -> Result<Box<dyn Sampler + 'a>, Error> {
         let design = setup.design();
         let marginals = Marginals::new(design, table)?;
-        let candidates = Candidates::new(design);
-        let likelihood = Likelihood::new(setup, &candidates, &marginals)?;
-
         let usable: Vec<usize> = (0..table.nrows())
             .filter(|&row| marginals.class(row).is_some())
             .collect();
+        let spaces = [FAINT, CLEAR].map(|allowance| rhythm_space(setup, allowance));
+        let look = FirstLook::new(setup, table.view(), &marginals, &usable, &spaces)?;
+        let mut candidates = Candidates::new(design).with_white_share(design);
+        if look.trends_bend {
+            candidates = candidates.without_weak_trends();
+        }
+
+        let [faint, clear] =
+            spaces.map(|space| Likelihood::new(design, space, &candidates, &marginals));
+        let (faint, clear) = (faint?, clear?);
         // Rounds that interleave make the first one a fair sample of a sorted table.
         let rounds = usable.len().div_ceil(LEARNING_ROWS).max(1);
         let round = |first: usize| {
-            likelihood.of(usable.iter().skip(first).step_by(rounds).copied().collect())
+            let (rhythmic, others) = usable
+                .iter()
+                .skip(first)
+                .step_by(rounds)
+                .partition(|&&row| look.rhythmic[row]);
+            let (mut blocks, more) = rayon::join(|| faint.of(others), || clear.of(rhythmic));
+            blocks.extend(more);
+            blocks
         };
         let sample = round(0);
         let mixture = Mixture::fit(&candidates, &sample);
-        let strata = Strata::new(
-            &candidates,
-            &mixture,
-            &marginals,
-            table.nrows(),
-            [sample].into_iter().chain((1..rounds).map(round)),
-        )?;
+        let all = [sample].into_iter().chain((1..rounds).map(round));
+        let strata = Strata::new(&candidates, &mixture, &marginals, table.nrows(), all)?;
 
-        let nuisance = Nuisance::new(design, Noise::INDEPENDENT);
-        let colourings = (0..candidates.correlations()).map(|index| {
-            let noise = candidates.drawn(index * candidates.trends.len())?;
-            Ok(Colouring::new(
-                nuisance.with_noise(design, noise).correlation(),
-            ))
-        });
-        let slopes = (0..candidates.len()).map(|model| {
-            candidates
-                .drawn(model)
-                .map(|noise| (noise.trend() / (1.0 - noise.shared())).sqrt())
-        });
         let own_values = usable.iter().filter(|&&row| {
             marginals
                 .class(row)
@@ -109,9 +110,8 @@ impl Background for Adaptive {
                 usable.len(),
                 strata.count(),
             ),
-            colourings: colourings.collect::<Result<_, Error>>()?,
-            slope_sds: slopes.collect::<Result<_, Error>>()?,
-            line: nuisance.line().to_vec(),
+            recipes: Recipes::new(design, &candidates)?,
+            samples: design.samples(),
             noise,
             strata,
             marginals,
@@ -159,11 +159,8 @@ fn summary(
 struct Learnt<'a> {
     marginals: Marginals<'a>,
     strata: Strata,
-    /// One for each run of models that differ only in trend.
-    colourings: Vec<Colouring>,
-    /// One for each model.
-    slope_sds: Vec<f64>,
-    line: Vec<f64>,
+    recipes: Recipes,
+    samples: usize,
     noise: Noise,
     summary: String,
 }
@@ -171,7 +168,7 @@ struct Learnt<'a> {
 impl Sampler for Learnt<'_> {
     /// One for each sample, one to choose the model, and one for the slope.
     fn normals(&self) -> usize {
-        self.line.len() + 2
+        self.samples + 2
     }
 
     fn stratum(&self, row: usize) -> Option<u32> {
@@ -184,17 +181,12 @@ impl Sampler for Learnt<'_> {
         normals: ArrayView2<'_, f64>,
         mut out: ArrayViewMut2<'_, f64>,
     ) {
-        let samples = self.line.len();
-        let trends = self.slope_sds.len() / self.colourings.len();
+        let samples = self.samples;
         let (mut draw, mut ranks) = (vec![0.0; samples], Ranks::default());
         for ((&row, normals), out) in rows.iter().zip(normals.rows()).zip(out.rows_mut()) {
             let model = self.strata.model(row, normals[samples]);
             ArrayViewMut1::from(&mut draw).assign(&normals.slice(s![..samples]));
-            self.colourings[model / trends].apply(&mut draw);
-            let slope = self.slope_sds[model] * normals[samples + 1];
-            draw.iter_mut()
-                .zip(&self.line)
-                .for_each(|(value, time)| *value += slope * time);
+            self.recipes.apply(model, normals[samples + 1], &mut draw);
             match self.marginals.class(row).map(|class| class.shape) {
                 Some(Shape::Normal) => self.marginals.with_gaps(row, &draw, out),
                 _ => self.marginals.with_values(row, &mut draw, &mut ranks, out),

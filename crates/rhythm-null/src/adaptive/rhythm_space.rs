@@ -8,28 +8,44 @@ use rhythm_core::{
     numerics::linalg::symmetric_eigen,
 };
 
-/// The variance that a typical rhythm has in each harmonic, relative to the first.
-const HARMONICS: [f64; 3] = [1.0, 0.15, 0.07];
-
-/// A direction with less than this share of the leading one's variance is left to the noise.
-const NEGLIGIBLE: f64 = 0.004;
-
 const MOST_COLUMNS: usize = 20;
 
+/// How much of a rhythm to allow for.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance {
+    /// The variance of a typical rhythm in each harmonic, relative to the first.
+    harmonics: &'static [f64],
+    /// A direction with less than this share of the leading one's variance is left to the noise.
+    negligible: f64,
+}
+
+/// For rows that show no rhythm. Little is removed, so they show the noise well.
+pub(super) const FAINT: Allowance = Allowance {
+    harmonics: &[1.0],
+    negligible: 0.1,
+};
+
+/// For rows that may be rhythmic, whose shape and exact period must not pass for noise.
+pub(super) const CLEAR: Allowance = Allowance {
+    harmonics: &[1.0, 0.15, 0.07],
+    negligible: 0.01,
+};
+
 /// The principal components of rhythms of all phases and periods, as columns in time order. They
-/// take at most half of the distinct times, so that the rest can show the noise.
-pub(super) fn rhythm_space(setup: &Setup) -> Vec<Vec<f64>> {
+/// leave some of the distinct times to show the noise.
+pub(super) fn rhythm_space(setup: &Setup, allowance: Allowance) -> Vec<Vec<f64>> {
     let (design, range) = (setup.design(), setup.periods());
     let periods = range.spaced(5 + 2 * (3.0 * setup.drift() + 0.7).min(10.0) as usize);
     let times = design.in_time_order(design.times());
     let mut waves = Array2::from_shape_fn(
-        (2 * HARMONICS.len() * periods.len(), times.len()),
+        (2 * allowance.harmonics.len() * periods.len(), times.len()),
         |(wave, sample)| {
             let (period, harmonic) = (periods[wave / 2 % periods.len()], wave / 2 / periods.len());
             let off_centre = 2.0 * (period - range.middle())
                 / (range.longest() - range.shortest()).max(f64::MIN_POSITIVE);
             let angle = TAU * (harmonic + 1) as f64 * (times[sample] - design.start()) / period;
-            let size = (HARMONICS[harmonic] / (1.0 + 12.0 * off_centre * off_centre)).sqrt();
+            let size =
+                (allowance.harmonics[harmonic] / (1.0 + 12.0 * off_centre * off_centre)).sqrt();
             size * if wave.is_multiple_of(2) {
                 angle.cos()
             } else {
@@ -43,14 +59,14 @@ pub(super) fn rhythm_space(setup: &Setup) -> Vec<Vec<f64>> {
     let Some((variances, mixtures)) = symmetric_eigen(waves.dot(&waves.t()).view()) else {
         return Vec::new();
     };
-    let tune =
-        |name: &str, default: f64| std::env::var(name).map_or(default, |v| v.parse().unwrap());
-    let room = ((design.distinct_times().len() as f64 * tune("ROOM", 0.5)) as usize)
+    let distinct = design.distinct_times().len();
+    let room = (distinct / 4)
+        .max(distinct.saturating_sub(2).min(6))
         .clamp(2, MOST_COLUMNS);
     let count = variances
         .iter()
         .take(room)
-        .filter(|&&variance| variance > tune("NEG", NEGLIGIBLE) * variances[0])
+        .filter(|&&variance| variance > allowance.negligible * variances[0])
         .count();
     mixtures
         .axis_iter(Axis(1))
