@@ -113,10 +113,8 @@ impl Candidates {
                 .map(|weight| PRIOR_ROWS * weight / total)
                 .collect()
         });
-        if self.replicates == 1.0 {
-            // A white share trades off against a larger coefficient, so it has to earn its place.
-            prior[1][0] += 0.03 * rows as f64;
-        }
+        // A share trades off against a larger coefficient, so it has to earn its place.
+        prior[1][0] += if self.replicates > 1.0 { 0.005 } else { 0.03 } * rows as f64;
         prior
     }
 

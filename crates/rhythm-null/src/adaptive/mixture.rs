@@ -18,14 +18,20 @@ const MOST_SWEEPS: usize = 30;
 /// The fit ends when a sweep gains less than this in log likelihood.
 const TOLERANCE: f64 = 0.02;
 
+const LARGE_TABLE: usize = 1000;
+
+/// A gain in log likelihood that chance gives to about one table in fifty.
+const CHANCE: f64 = 3.0;
+
+/// The frequency left to a level that is dropped.
+const TRACE: f64 = 1e-5;
+
 /// The frequency of each level of each parameter.
 pub(super) struct Mixture([Array1<f64>; 3]);
 
 impl Mixture {
     pub(super) fn fit(candidates: &Candidates, blocks: &[Block]) -> Self {
-        let prior = candidates
-            .prior(blocks.iter().map(|block| block.rows.len()).sum())
-            .map(Array1::from);
+        let prior = candidates.prior(rows(blocks)).map(Array1::from);
         let mut mixture = Self(
             candidates
                 .prior(0)
@@ -45,6 +51,9 @@ impl Mixture {
             if gain < TOLERANCE {
                 break;
             }
+        }
+        for axis in [1, 2, 0] {
+            mixture.drop_if_chance(candidates, blocks, axis);
         }
         mixture
     }
@@ -75,6 +84,22 @@ impl Mixture {
         )
     }
 
+    /// Chance alone gives a parameter that is 0 throughout a few percent at other levels, which
+    /// would double the smallest p-values. If a large table is no worse off without them, they go,
+    /// but for a trace that lets a rare row still show its own noise.
+    fn drop_if_chance(&mut self, candidates: &Candidates, blocks: &[Block], axis: usize) {
+        if rows(blocks) < LARGE_TABLE || !(0.9..1.0).contains(&self.0[axis][0]) {
+            return;
+        }
+        let likelihoods = self.given_the_others(candidates, blocks, axis);
+        let mut plain = self.0[axis].mapv(|weight| weight.min(TRACE));
+        plain[0] += 1.0 - plain.sum();
+        if ln_likelihood(&likelihoods, &self.0[axis]) - ln_likelihood(&likelihoods, &plain) < CHANCE
+        {
+            self.0[axis] = plain;
+        }
+    }
+
     /// Each block's likelihoods at the levels of one parameter, averaged over the other two.
     fn given_the_others(
         &self,
@@ -101,16 +126,8 @@ impl Mixture {
 /// returns the gain.
 fn climb(likelihoods: &[Array2<f64>], prior: &Array1<f64>, weights: &mut Array1<f64>) -> f64 {
     let total = likelihoods.iter().map(Array2::ncols).sum::<usize>() as f64 + prior.sum();
-    let height = |weights: &Array1<f64>| {
-        let block = |block: &Array2<f64>| mixed(block, weights).ln().sum();
-        likelihoods
-            .par_iter()
-            .map(block)
-            .collect::<Vec<f64>>()
-            .iter()
-            .sum::<f64>()
-            + prior.dot(&weights.ln())
-    };
+    let height =
+        |weights: &Array1<f64>| ln_likelihood(likelihoods, weights) + prior.dot(&weights.ln());
     let start = height(weights);
     let mut reached = start;
     for _ in 0..8 {
@@ -157,6 +174,20 @@ fn climb(likelihoods: &[Array2<f64>], prior: &Array1<f64>, weights: &mut Array1<
         }
     }
     reached - start
+}
+
+fn rows(blocks: &[Block]) -> usize {
+    blocks.iter().map(|block| block.rows.len()).sum()
+}
+
+fn ln_likelihood(likelihoods: &[Array2<f64>], weights: &Array1<f64>) -> f64 {
+    let block = |block: &Array2<f64>| mixed(block, weights).ln().sum();
+    likelihoods
+        .par_iter()
+        .map(block)
+        .collect::<Vec<f64>>()
+        .iter()
+        .sum()
 }
 
 /// Each row's likelihood under the mixture.
