@@ -14,7 +14,7 @@ pub const WORKBOOK_BYTES: usize = 1 << 30;
 /// Bytes in one line.
 pub const LINE_BYTES: usize = 4 << 20;
 
-/// Bytes before a table's first rows, and in the whole of a sample sheet or model file.
+/// Bytes before a table's first rows, and in the whole of a sample sheet or id list.
 pub const HEAD_BYTES: usize = 64 << 20;
 
 /// Columns in one line, samples and annotation together.
@@ -32,7 +32,7 @@ pub const LONG_LINES: usize = 50_000_000;
 /// Values in one table.
 pub const VALUES: usize = 250_000_000;
 
-/// Cells in a sample sheet or model file.
+/// Cells in a sample sheet or id list.
 pub const SMALL_FILE_CELLS: usize = 2_000_000;
 
 pub(crate) fn check(what: &'static str, found: usize, limit: usize) -> Result<(), crate::Problem> {

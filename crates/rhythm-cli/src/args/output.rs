@@ -58,6 +58,9 @@ pub(crate) fn check_outputs<'a>(
                 path.display()
             )))
         };
+        if path.as_os_str() == "-" {
+            return refuse("only the results can go to standard output");
+        }
         let Some(place) = place(path).filter(|_| !path.is_dir()) else {
             return refuse(if path.is_dir() {
                 "it is a folder"

@@ -152,6 +152,7 @@ fn bad_usage_exits_with_2() {
         ("--max-missing 25", "25"),
         ("-o results.xls", ".xlsx"),
         ("-o nowhere/results.tsv", "no such folder"),
+        ("--record -", "standard output"),
         ("-o same --fitted same", "two outputs"),
     ] {
         detect(table().tsv(), options).fails(2).says(message);

@@ -37,11 +37,16 @@ pub(super) fn write_with(
     path: &Path,
     write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
+        .iter()
+        .any(|s| path.starts_with(s));
     let written = match fs::metadata(path) {
-        // A device or a pipe cannot be replaced.
-        Ok(existing) if !existing.is_file() => File::create(path)
-            .map_err(Error::from)
-            .and_then(|mut file| write(&mut file)),
+        // A device or a pipe cannot be replaced, and a file behind a stream must not be.
+        Ok(existing) if is_stream || !existing.is_file() => {
+            let file = File::options().append(true).open(path);
+            file.map_err(Error::from)
+                .and_then(|mut file| write(&mut file))
+        }
         existing => replace(path, existing.ok(), write),
     };
     written.map_err(|error| error.in_file(&path.to_string_lossy()))
