@@ -167,3 +167,17 @@ fn subject_numbers_are_labels_and_ages_are_quantities() {
         .fails(2)
         .says("jtk cannot take covariates");
 }
+
+#[test]
+fn a_sheet_gives_the_times_of_a_long_table() {
+    let Grid(lines) = table();
+    let mut long = Grid(vec![["gene", "name", "value"].map(String::from).to_vec()]);
+    for row in &lines[1..] {
+        let line = |at: usize| vec![row[0].clone(), lines[0][at].clone(), row[at].clone()];
+        long.0.extend((1..row.len()).map(line));
+    }
+    assert_eq!(
+        run(&long, &plain(), OPTIONS).results(),
+        run(&table(), &plain(), OPTIONS).results()
+    );
+}

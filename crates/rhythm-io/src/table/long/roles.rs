@@ -38,9 +38,12 @@ pub(super) fn sample_column(layout: &Layout<'_>, reader: &TableReader) -> Option
         let cells: Vec<String> = layout.cells(at).map(str::to_owned).collect();
         sheet.best_column(&cells).1
     };
-    let text = layout
-        .columns()
-        .filter(|&at| layout.kinds[at] == Kind::Text);
+    let may_name_samples = |&at: &usize| {
+        let name = &layout.names[at];
+        let names_ids = names::is_id(name) && !names::is_replicate(name) && name != "name";
+        layout.kinds[at] == Kind::Text && !names_ids
+    };
+    let text = layout.columns().filter(may_name_samples);
     text.take(MOST_UNKNOWN_COLUMNS)
         .max_by_key(in_sheet)
         .filter(|at| in_sheet(at) > 0)
