@@ -314,6 +314,7 @@ fn long_format() {
         format!("{id},{time},{value}")
     });
     twin(&plain);
+    twin(format!("Export time,noon\n\n{plain}"));
     twin(plain + "Total,900,161.5\n");
     twin(
         long("TPM;Gene;ZT", |id, _, time, value| {

@@ -35,6 +35,7 @@ fn samples_are_matched_by_name() {
     let expected = detect(Grid::cosines(&TIMES, 4).tsv(), OPTIONS).results();
     let sheets = [
         plain(),
+        format!("Exported,2024\nBy,the core facility\n{}", plain()),
         format!(
             "My study\n\n{}",
             plain().replace(',', ";").replace('.', ",")

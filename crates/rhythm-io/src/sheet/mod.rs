@@ -7,8 +7,8 @@ pub use columns::CovariateKind;
 pub(crate) use matching::Matches;
 
 use crate::{
-    Error, Problem, Source, names,
-    text::{Record, Text, header_candidates},
+    Error, Problem, Source,
+    text::{Record, Text, header_candidates, names_time},
 };
 
 /// A sample sheet, for [`TableReader::sheet`](crate::TableReader::sheet).
@@ -43,10 +43,9 @@ impl SampleSheet {
     pub fn read(source: Source<'_>) -> Result<Self, Error> {
         Text::read(source, |mut text| {
             let mut rows = text.all_records()?;
-            let candidates = header_candidates(&rows[..rows.len().min(200)])?;
-            let names_time = |&&at: &&usize| rows[at].filled().any(|c| names::time_rank(c) > 0);
-            let mut before_numbers = candidates.iter().take_while(|&&at| !rows[at].has_numbers());
-            let at = *before_numbers.find(names_time).unwrap_or(&candidates[0]);
+            let candidates = header_candidates(&rows)?;
+            let is_header = |&&at: &&usize| !rows[at].has_numbers() && names_time(&rows, at);
+            let at = *candidates.iter().find(is_header).unwrap_or(&candidates[0]);
             let mut header = rows[at].cells[..rows[at].reach()].to_vec();
             rows.drain(..=at);
             if rows.is_empty() {

@@ -6,7 +6,7 @@ use super::TableReader;
 use crate::{
     Decimal, Error, Problem, names,
     numbers::{self, Numbers},
-    text::{Line, Record, header_candidates},
+    text::{Line, Record, header_candidates, names_time},
     times,
 };
 
@@ -138,15 +138,18 @@ fn header_among(head: &[Record], candidates: &[usize], reader: &TableReader) -> 
         let record = &head[at];
         let cells: Vec<&str> = record.cells.iter().map(String::as_str).collect();
         let opens_as_header = names::is_plain_id(cells[0]) || names::time_rank(cells[0]) > 1;
-        let below_data = at != candidates[0] && record.has_numbers() && !opens_as_header;
-        if below_data && head[candidates[0]].reach() + 1 >= record.reach() {
+        if at != candidates[0]
+            && record.has_numbers()
+            && !opens_as_header
+            && head[candidates[0]].reach() + 1 >= record.reach()
+        {
             break;
         }
         let fits = match &reader.sheet {
             Some(sheet) => sheet.best_column(&record.cells).1 > 1,
             None => times::read_names(&cells).is_ok(),
         };
-        if fits || cells.iter().any(|cell| names::time_rank(cell) > 1) {
+        if fits || names_time(head, at) {
             return at;
         }
     }

@@ -74,6 +74,7 @@ pub(super) fn records(bytes: &[u8], line: usize, dialect: Dialect) -> Result<Vec
 
 /// The first records that are as wide as the table, unlike titles and export details.
 pub(crate) fn header_candidates(records: &[Record]) -> Result<Vec<usize>, Problem> {
+    let records = &records[..records.len().min(RECORDS)];
     let mut cells_by_reach = BTreeMap::<usize, usize>::new();
     for record in records {
         *cells_by_reach.entry(record.reach()).or_default() += record.filled().count();
@@ -92,4 +93,14 @@ pub(crate) fn header_candidates(records: &[Record]) -> Result<Vec<usize>, Proble
         return Err(Problem::NoTable);
     }
     Ok(full.into_iter().take(HEADER_CANDIDATES).collect())
+}
+
+/// Whether a record has a column for times, and is not a short line such as `Export time, 12:30`.
+pub(crate) fn names_time(records: &[Record], at: usize) -> bool {
+    let (record, mut below) = (
+        &records[at],
+        records[at + 1..].iter().take(HEADER_CANDIDATES),
+    );
+    record.filled().any(|cell| names::time_rank(cell) > 1)
+        && below.all(|next| next.reach() <= record.reach())
 }

@@ -10,7 +10,7 @@ mod xlsx;
 use std::io::Read;
 
 pub(crate) use chunk::{Chunk, Dialect, Line};
-pub(crate) use head::{Record, header_candidates};
+pub(crate) use head::{Record, header_candidates, names_time};
 
 use crate::{Error, Problem, Source, limits};
 
