@@ -17,7 +17,7 @@ pub fn read_ids(source: Source<'_>) -> Result<Vec<String>, Error> {
                 return Err(Problem::NotUtf8.in_cell(record.line, 0));
             }
             let is_header = index == 0
-                && !id.contains(|c: char| c.is_ascii_digit())
+                && !names::is_numbered(id)
                 && names::words(id)
                     .iter()
                     .all(|word| names::is_id(word) || word == "ref");

@@ -109,7 +109,7 @@ pub(crate) fn time_rank(name: &str) -> u8 {
     let words = words(name);
     let is_time = |word: &String| ["time", "times", "timepoint", "zt"].contains(&word.as_str());
     match &words[..] {
-        _ if name.contains(|c: char| c.is_ascii_digit()) => 0,
+        _ if is_numbered(name) => 0,
         _ if name.eq_ignore_ascii_case("time") => 3,
         _ if words.iter().any(is_time) => 2,
         [word] if ["ct", "t", "tp"].contains(&word.as_str()) => 1,
@@ -149,6 +149,10 @@ pub(crate) fn only(header: &[String], candidates: &[usize], role: Role) -> Resul
         several => list(several.iter().map(|&at| &header[at])),
     };
     Err(Problem::UnclearColumn { role, found })
+}
+
+pub(crate) fn is_numbered(name: &str) -> bool {
+    name.contains(|c: char| c.is_ascii_digit())
 }
 
 /// A name with each number masked, so that `ZT4` and `ZT12.5` are alike.

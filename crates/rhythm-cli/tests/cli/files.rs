@@ -187,11 +187,12 @@ fn spellings_of_a_missing_value() {
 #[test]
 fn annotation_before_between_and_after_the_samples() {
     let annotated = clean()
-        .with_column(21, "p_value", |row| format!("0.0{row}"))
+        .with_column(21, "peak_time", |row| format!("0.0{row}"))
         .with_column(9, "length", |row| (900 + row).to_string())
         .with_column(1, "symbol", |row| format!("Per{row}"))
         .with_column(0, "description", |_| "period, clock 2".into());
-    twin_with(annotated.tsv(), "").says("4 columns: `description`, `symbol`, `length`, `p_value`");
+    twin_with(annotated.tsv(), "")
+        .says("4 columns: `description`, `symbol`, `length`, `peak_time`");
     twin_with(annotated.clone().with_cell(0, 1, "probe").tsv(), "").says("ids from `probe`");
     let by_symbol = detect(annotated.tsv(), &format!("{OPTIONS} --id-column symbol"));
     assert_eq!(

@@ -33,7 +33,7 @@ fn lines_of_the_wrong_length() {
     detect(text.replace("g2", "g\t2"), "")
         .fails(1)
         .says("line 4: expected 7 cells as in the header, found 8");
-    detect(text.replacen("\t20", "", 1), "")
+    detect(text.replacen("\t20", "", 1).replacen("id", "curve", 1), "")
         .fails(1)
         .says("column 7: this column holds numbers but has no name");
 }

@@ -81,6 +81,19 @@ impl<'a> Layout<'a> {
         columns.iter().map(|&at| self.names[at].as_str()).collect()
     }
 
+    /// Refuses a column of numbers without a name, other than R's row numbers: it may be a sample.
+    pub(super) fn check_named(
+        &self,
+        mut columns: impl Iterator<Item = usize>,
+    ) -> Result<(), Error> {
+        match columns
+            .find(|&at| at > 0 && self.names[at].is_empty() && self.kinds[at] == Kind::Numbers)
+        {
+            Some(at) => Err(Problem::UnnamedColumn.in_cell(self.header.line, at)),
+            None => Ok(()),
+        }
+    }
+
     /// Whether a line is the header again, as where several files were joined.
     #[inline]
     pub(super) fn is_repeated_by(&self, line: &Line<'_>) -> bool {
@@ -138,11 +151,8 @@ fn header_among(head: &[Record], candidates: &[usize], reader: &TableReader) -> 
         let record = &head[at];
         let cells: Vec<&str> = record.cells.iter().map(String::as_str).collect();
         let opens_as_header = names::is_plain_id(cells[0]) || names::time_rank(cells[0]) > 1;
-        if at != candidates[0]
-            && record.has_numbers()
-            && !opens_as_header
-            && head[candidates[0]].reach() + 1 >= record.reach()
-        {
+        let below_header = at != candidates[0] && head[candidates[0]].reach() + 1 >= record.reach();
+        if below_header && record.has_numbers() && !opens_as_header {
             break;
         }
         let fits = match &reader.sheet {
@@ -174,14 +184,23 @@ fn kind(rows: &[Record], column: usize, missing: &[String]) -> Kind {
 
 /// Whether the header starts with the name of the second column, as R writes it.
 fn lacks_corner(names: &[String], rows: &[Record], kinds: &[Kind]) -> bool {
-    let longer =
-        |count: fn(&Record) -> usize| rows.iter().filter(|r| count(r) > names.len()).count();
-    let names_ids = names::is_id(&names[0]) && kinds[1] != Kind::Text;
-    let names_sample = kinds[0] == Kind::Text && names::shape(&names[0]) == names::shape(&names[1]);
-    let all_longer = 2 * longer(|row| row.cells.len()) > rows.len();
-    let filled = longer(Record::reach) > 0 && kinds[names.len()] != Kind::Text
-        || 2 * longer(Record::reach) > rows.len() && names::shape(&names[0]).contains('0');
-    !names[0].is_empty() && !names_ids && all_longer && (filled || names_sample)
+    let (first, last) = (&names[0], &names[names.len() - 1]);
+    let count = |longer: &dyn Fn(&Record) -> bool| rows.iter().filter(|row| longer(row)).count();
+    let longer = count(&|row| row.cells.len() > names.len());
+    let filled = count(&|row| row.reach() > names.len());
+    // Then the header has its corner, and has lost a name elsewhere.
+    let unlike_samples =
+        !names::is_numbered(first) && names::is_numbered(last) && names::time_rank(first) == 0;
+    let heads_ids = kinds[1] != Kind::Text && (names::is_id(first) || unlike_samples);
+    if first.is_empty() || heads_ids || 2 * longer <= rows.len() {
+        return false;
+    }
+    let like_the_next = kinds[0] == Kind::Text && names::shape(first) == names::shape(&names[1]);
+    like_the_next
+        || match kinds[names.len()] {
+            Kind::Text => 2 * filled > rows.len() && names::is_numbered(first),
+            Kind::Numbers | Kind::Empty => filled > 0,
+        }
 }
 
 /// Whether the header is really a row of data: numbers that neither rise nor keep to a grid, under

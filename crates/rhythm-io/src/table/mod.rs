@@ -1,5 +1,6 @@
 //! The table reader.
 
+mod columns;
 mod layout;
 mod long;
 mod samples;
@@ -127,6 +128,13 @@ impl TableReader {
     pub fn missing(mut self, spelling: impl Into<String>) -> Self {
         self.missing.push(spelling.into());
         self
+    }
+
+    /// The group column and the covariates.
+    fn asked_columns(&self) -> impl Iterator<Item = &String> {
+        self.group
+            .iter()
+            .chain(self.covariates.iter().map(|(name, _)| name))
     }
 
     /// Reads one table, on the threads of the current `rayon` pool.

@@ -98,9 +98,7 @@ impl Samples {
             absent,
         } = found;
         let is_stray = |at: &usize| {
-            measured(*at)
-                && columns.binary_search(at).is_err()
-                && names::shape(&header[*at]).contains('0')
+            measured(*at) && columns.binary_search(at).is_err() && names::is_numbered(&header[*at])
         };
         let strays: Vec<&String> = (0..header.len())
             .filter(is_stray)

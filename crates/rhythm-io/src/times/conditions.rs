@@ -77,9 +77,9 @@ pub(crate) fn find(remainders: &[String], times: &[f64]) -> Result<Option<Vec<St
         }
         let own_times: Vec<f64> = class.iter().map(|&sample| times[sample]).collect();
         let mut own: Vec<Vec<String>> = class.iter().map(|&s| labels[s].clone()).collect();
-        for slot in 0..slots.min(MOST_PARTS) {
-            let column = class.iter().map(|&sample| parts[sample][slot].clone());
-            refine(&mut own, column.collect(), &own_times);
+        let column = |slot: usize| class.iter().map(|&s| parts[s][slot].clone()).collect();
+        for column in (0..slots.min(MOST_PARTS)).map(column) {
+            refine(&mut own, column, &own_times);
         }
         for (sample, label) in class.into_iter().zip(own) {
             labels[sample] = label;

@@ -1,10 +1,12 @@
-//! Chooses, for a whole header, which number in its names is the time.
+//! From the numbers chosen in a header to its times: signs, units, days and replicates.
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
-    TimeUnit, conditions, distinct, in_one_unit,
-    token::{Dash, Mark, Token, tokens},
+    TimeUnit,
+    candidate::{Candidate, adjust_members, choose, doubt},
+    distinct, in_one_unit,
+    token::{Dash, Token, tokens},
 };
 use crate::{names, numbers};
 
@@ -17,23 +19,6 @@ pub(crate) struct Reading {
     /// What is left of each without its time.
     pub(crate) remainders: Vec<String>,
     pub(crate) notes: Vec<String>,
-}
-
-/// One way of reading a header: a token for each name that has one.
-struct Candidate<'a> {
-    mark: Mark,
-    tokens: Vec<(usize, &'a Token)>,
-    values: Vec<f64>,
-}
-
-impl Candidate<'_> {
-    /// Whether the values run `first`, `first + 1`, … with few gaps.
-    fn counts_from(&self, first: f64) -> bool {
-        let last = self.values[self.values.len() - 1];
-        self.values[0] == first
-            && self.values.iter().all(|value| value.fract() == 0.0)
-            && last - first < 1.25 * self.values.len() as f64
-    }
 }
 
 /// Reads the times, or says why there are none.
@@ -85,113 +70,6 @@ pub(crate) fn read_names(names: &[&str]) -> Result<Reading, String> {
         remainders: remainders(&chosen, &names),
         notes,
     })
-}
-
-/// The surest mark that most names share and whose numbers vary.
-fn choose(all: &[Vec<Token>]) -> Option<Candidate<'_>> {
-    let mut candidates = Vec::new();
-    for mark in [Mark::Cycle, Mark::Unit, Mark::Letter, Mark::Leading] {
-        for from_end in [false, true] {
-            let pick = |index: usize| {
-                let marked = || all[index].iter().filter(|token| token.mark == mark);
-                let mut within_day = marked().filter(|t| t.unit != Some(TimeUnit::Days));
-                let token = if from_end {
-                    within_day.next_back()
-                } else {
-                    within_day.next()
-                };
-                Some((index, token.or_else(|| marked().next())?))
-            };
-            let tokens: Vec<_> = (0..all.len()).filter_map(pick).collect();
-            let values = distinct(tokens.iter().map(|(_, token)| token.value));
-            if values.len() > 1 {
-                candidates.push(Candidate {
-                    mark,
-                    tokens,
-                    values,
-                });
-            }
-        }
-    }
-    let most = candidates.iter().map(|c| c.tokens.len()).max()?;
-    // Time 0 needs no unit.
-    let is_zero = |tokens: &&Vec<Token>| matches!(&tokens[..], [t] if t.mark == Mark::Leading && t.value == 0.0);
-    let zeros = all.iter().filter(is_zero).count();
-    candidates.retain(|candidate| 3 * (candidate.tokens.len() + zeros) > 2 * most);
-    // In CT1_4h, CT2_4h the first number counts the controls.
-    candidates.into_iter().min_by_key(|candidate| {
-        let weak = matches!(candidate.mark, Mark::Letter | Mark::Leading);
-        let fewer = std::cmp::Reverse(candidate.values.len());
-        (
-            weak,
-            candidate.counts_from(1.0),
-            candidate.mark as u8,
-            fewer,
-        )
-    })
-}
-
-/// Why the numbers may not be times.
-fn doubt(chosen: &Candidate<'_>, names: &[String]) -> Option<&'static str> {
-    let (first, last) = (chosen.values[0], chosen.values[chosen.values.len() - 1]);
-    let tokens = || chosen.tokens.iter();
-    let bare = tokens().filter(|&&(at, t)| t.prefix.is_empty() && t.span.len() == names[at].len());
-    let mostly_bare = 2 * bare.count() > chosen.tokens.len();
-    let numbers_points =
-        tokens().any(|(_, t)| ["t", "tp", "point", "timepoint"].contains(&&*t.prefix));
-    let numbered = chosen.counts_from(1.0) || (numbers_points && chosen.counts_from(0.0));
-    let mut split = tokens()
-        .filter(|(_, token)| token.follows_number)
-        .peekable();
-    let splits_decimals = split.peek().is_some()
-        && split.all(|(_, token)| [5.0, 25.0, 75.0, 33.0, 67.0].contains(&token.value));
-    let before = |&(at, token): &(usize, &Token)| &names[at][..token.span.start];
-    let dates = tokens()
-        .map(before)
-        .filter(|text| names::shape(text).replace('/', "-").starts_with("0-0-0"));
-    let worded =
-        |&&(at, token): &&(usize, &Token)| !conditions::only_counts(&names[at][token.span.end..]);
-    let opens_label =
-        chosen.mark == Mark::Leading && first > 0.0 && tokens().all(|token| worded(&token));
-    match chosen.mark {
-        Mark::Cycle => None,
-        Mark::Unit if splits_decimals => Some("may have an underscore for a decimal point"),
-        Mark::Unit => {
-            (names::classes(dates).len() > 1).then_some("are times of day on several dates")
-        }
-        _ if opens_label => Some("may be part of a label"),
-        _ if first > (last - first) * if mostly_bare { 10.0 } else { 4.0 } => {
-            Some("look like labels or dates")
-        }
-        _ => (numbered && !mostly_bare).then_some("may only count the samples"),
-    }
-}
-
-/// Takes in a plain `0` beside `4h`, and leaves out `5utr_length` beside plain numbers.
-fn adjust_members<'a>(chosen: &mut Candidate<'a>, names: &[String], all: &'a [Vec<Token>]) {
-    let is_whole = |index: usize, token: &Token| token.span.len() == names[index].len();
-    let wordless = |&(index, token): &(usize, &Token)| {
-        conditions::only_counts(&names[index][token.span.end..])
-    };
-    let count = chosen.tokens.iter().filter(|token| wordless(token)).count();
-    let few_others = 4 * count >= 3 * chosen.tokens.len();
-    if chosen.mark == Mark::Leading && few_others {
-        let (kept, others): (Vec<_>, Vec<_>) = chosen.tokens.iter().partition(|t| wordless(t));
-        if others.len() < 3 {
-            chosen.tokens = kept;
-        }
-    }
-    let mut members: BTreeMap<usize, &Token> = chosen.tokens.iter().copied().collect();
-    for (index, tokens) in all.iter().enumerate() {
-        let joins = |token: &&Token| match token.mark {
-            Mark::Leading => wordless(&(index, *token)),
-            _ => is_whole(index, token),
-        };
-        if let Some(token) = tokens.iter().find(joins) {
-            members.entry(index).or_insert(token);
-        }
-    }
-    chosen.tokens = members.into_iter().collect();
 }
 
 /// R and pandas turn repeated names into `4`, `4.1`, `4.2`, and people write `ZT4.1`, `ZT4.2`.

@@ -1,5 +1,6 @@
 //! Times in column names, cells and lists.
 
+mod candidate;
 pub(crate) mod conditions;
 mod header;
 mod list;

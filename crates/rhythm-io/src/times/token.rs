@@ -167,7 +167,7 @@ struct Number<'a> {
     is_clock: bool,
 }
 
-/// The number that `text` starts with: `4`, `0.5`, `0,5`, `0p5`, `8:30`, `8:30:15`, `8h30` or `8pm`.
+/// The number that `text` starts with: `4`, `0.5`, `0,5`, `0p5`, `8:30:15`, `8h30` or `8pm`.
 fn scan_number(text: &str, with_decimals: bool) -> Number<'_> {
     let parse = |digits: &str| digits.parse().unwrap_or(f64::NAN);
     let whole = digits(text);

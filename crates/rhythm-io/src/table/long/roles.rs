@@ -1,5 +1,7 @@
+use std::collections::BTreeSet;
+
 use crate::{
-    Problem, Role, TableReader, names,
+    Problem, Role, TableReader, limits, names,
     table::layout::{Kind, Layout},
     times,
 };
@@ -23,6 +25,8 @@ pub(super) struct Roles {
 
 /// Text columns beyond these are passed over unread.
 const MOST_UNKNOWN_COLUMNS: usize = 16;
+
+const MOST_DESCRIBING_COLUMNS: usize = 1000;
 
 /// The column whose cells name samples.
 pub(super) fn sample_column(layout: &Layout<'_>, reader: &TableReader) -> Option<usize> {
@@ -57,9 +61,9 @@ pub(super) fn holds_times(layout: &Layout<'_>) -> bool {
             times.len() > 3 && times.is_sorted() && times[0] < times[times.len() - 1]
         })
     };
-    layout
-        .columns()
-        .any(|at| names::time_rank(&layout.names[at]) > 1 && rises(at))
+    // Not a `peak_time` by which a wide table was sorted.
+    let is_time = |at: usize| names::time_rank(&layout.names[at]) > if at == 0 { 1 } else { 2 };
+    layout.columns().any(|at| is_time(at) && rises(at))
 }
 
 impl Roles {
@@ -67,73 +71,42 @@ impl Roles {
         let header = &layout.names;
         let position = |name: &String| names::position(header, name);
         let named = |name: &Option<String>| name.as_ref().map(position).transpose();
-        let (named_id, named_value) = (named(&reader.id_column)?, named(&reader.value_column)?);
+        let (id, value) = (named(&reader.id_column)?, named(&reader.value_column)?);
         let (mut sample, mut time, mut asked) = (sample_column(layout, reader), None, Vec::new());
         if reader.sheet.is_none() {
             sample = named(&reader.sample_column)?.or(sample);
             time = Some(names::time_column(header, reader.time_column.as_deref())?);
-            let covariates = reader.covariates.iter().map(|(name, _)| name);
             asked = reader
-                .group
-                .iter()
-                .chain(covariates)
+                .asked_columns()
                 .map(position)
                 .collect::<Result<_, _>>()?;
         }
-        let taken = [time, named_id, named_value];
-        let free = layout
-            .columns()
-            .filter(|at| !taken.contains(&Some(*at)) && !asked.contains(at));
-        let free = free.filter(|&at| !header[at].is_empty() || layout.kinds[at] == Kind::Text);
-        // `mouse1` beside `mouse2` is a series, not a replicate's number.
-        let unnumbered = |at: usize| !names::shape(&header[at]).contains('0');
-        let (mut keys, mut rest): (Vec<usize>, Vec<usize>) = free.partition(|&at| {
-            let describes = names::is_replicate(&header[at]) || names::is_condition(&header[at]);
-            Some(at) == sample || describes && unnumbered(at)
-        });
+        let is_free = |at: &usize| ![time, id, value].contains(&Some(*at)) && !asked.contains(at);
+        let mut free = Free::sort(layout, layout.columns().filter(is_free), sample);
 
-        let is_text = |at: &usize| layout.kinds[*at] == Kind::Text;
-        let find = |test: &dyn Fn(&usize) -> bool| rest.iter().copied().find(test);
-        let mut id = named_id
-            .or_else(|| find(&|&at| names::is_plain_id(&header[at])))
-            .or_else(|| {
-                find(&|&at| {
-                    names::is_id(&header[at]) && unnumbered(at) && !names::is_value(&header[at])
-                })
-            });
-        rest.retain(|&at| Some(at) != id);
-        let (mut text, mut values): (Vec<usize>, Vec<usize>) = rest.into_iter().partition(is_text);
-        let likely: Vec<usize> = values
+        let id = id.or_else(|| free.id(layout, sample, value.is_some()));
+        for columns in [&mut free.keys, &mut free.text, &mut free.numbers] {
+            columns.retain(|&at| Some(at) != id);
+        }
+        let values = match value {
+            Some(value) => vec![value],
+            None if id.is_none() && !free.numbers.is_empty() => free.numbers,
+            None => vec![names::only(header, &free.values(header), Role::Value)?],
+        };
+        let keys: Vec<usize> = free
+            .keys
             .iter()
+            .chain(&time)
+            .chain(&asked)
             .copied()
-            .filter(|&at| names::is_value(&header[at]) && unnumbered(at))
             .collect();
-        let one_value = named_value.is_some() || values.len() == 1 || likely.len() == 1;
-        let names_series = text.first().is_some_and(|&at| !unique(layout, at));
-        if id.is_none() && (one_value || names_series) {
-            let mut individuals = keys
-                .iter()
-                .filter(|&&at| is_text(&at) && !names::is_condition(&header[at]));
-            id = text
-                .first()
-                .or(individuals.next())
-                .copied()
-                .filter(|&at| !unique(layout, at) || Some(at) != sample);
-        }
-        if id.is_some() || named_value.is_some() || values.is_empty() {
-            let candidates = if likely.is_empty() { &values } else { &likely };
-            values =
-                vec![named_value.map_or_else(|| names::only(header, candidates, Role::Value), Ok)?];
-        }
-
-        keys.extend(time.iter().chain(&asked));
-        keys.retain(|&at| Some(at) != id);
-        text.retain(|&at| Some(at) != id);
-        text.truncate(MOST_UNKNOWN_COLUMNS);
-        let mut described = [keys.clone(), text].concat();
-        described.sort_unstable();
-        described.dedup();
-        crate::limits::check("columns that describe the samples", described.len(), 1000)?;
+        let unknown = free.text.iter().take(MOST_UNKNOWN_COLUMNS);
+        let described: BTreeSet<usize> = keys.iter().chain(unknown).copied().collect();
+        limits::check(
+            "columns that describe the samples",
+            described.len(),
+            MOST_DESCRIBING_COLUMNS,
+        )?;
         Ok(Self {
             id,
             values,
@@ -141,8 +114,84 @@ impl Roles {
             sample: sample.filter(|&at| Some(at) != id),
             asked,
             keys,
-            described,
+            described: described.into_iter().collect(),
         })
+    }
+}
+
+/// The columns that the user has not named.
+#[derive(Default)]
+struct Free {
+    /// Samples, replicates and conditions, by their names.
+    keys: Vec<usize>,
+    text: Vec<usize>,
+    numbers: Vec<usize>,
+}
+
+/// `mouse1` beside `mouse2` is a series, whatever the word means.
+fn is_called(name: &str, test: fn(&str) -> bool) -> bool {
+    test(name) && !names::is_numbered(name)
+}
+
+impl Free {
+    fn sort(
+        layout: &Layout<'_>,
+        columns: impl Iterator<Item = usize>,
+        sample: Option<usize>,
+    ) -> Self {
+        let mut free = Self::default();
+        for at in columns {
+            let name = &layout.names[at];
+            if Some(at) == sample
+                || is_called(name, names::is_replicate)
+                || is_called(name, names::is_condition)
+            {
+                free.keys.push(at);
+            } else if layout.kinds[at] == Kind::Text {
+                free.text.push(at);
+            } else if !name.is_empty() {
+                free.numbers.push(at);
+            }
+        }
+        free
+    }
+
+    /// The columns of numbers that are named like measurements, or else all of them.
+    fn values(&self, header: &[String]) -> Vec<usize> {
+        let mut likely = self.numbers.clone();
+        likely.retain(|&at| is_called(&header[at], names::is_value));
+        if likely.is_empty() {
+            self.numbers.clone()
+        } else {
+            likely
+        }
+    }
+
+    /// A column named like ids; else text, if it repeats or there is one column of values; else
+    /// individuals, such as `subject`, that are not the samples themselves.
+    fn id(&self, layout: &Layout<'_>, sample: Option<usize>, value_named: bool) -> Option<usize> {
+        let header = &layout.names;
+        let called = |test: fn(&str) -> bool| {
+            let all = self.text.iter().chain(&self.numbers).copied();
+            all.filter(|&at| is_called(&header[at], test)).min()
+        };
+        let one_value = value_named || self.values(header).len() == 1;
+        let text = self
+            .text
+            .first()
+            .copied()
+            .filter(|&at| one_value || !unique(layout, at));
+        let individuals = self.keys.iter().copied().find(|&at| {
+            let are_samples = Some(at) == sample && unique(layout, at);
+            one_value
+                && layout.kinds[at] == Kind::Text
+                && !names::is_condition(&header[at])
+                && !are_samples
+        });
+        called(names::is_plain_id)
+            .or_else(|| called(|name| names::is_id(name) && !names::is_value(name)))
+            .or(text)
+            .or(individuals)
     }
 }
 
