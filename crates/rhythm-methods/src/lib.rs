@@ -18,6 +18,7 @@
 //! ```
 
 pub mod arser;
+pub mod compare;
 pub mod cosinor;
 pub mod cosopt;
 pub mod fisher;

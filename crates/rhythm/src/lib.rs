@@ -35,9 +35,11 @@
 mod analysis;
 #[cfg(feature = "io")]
 pub mod export;
+mod comparison;
 mod outcome;
 
 pub use analysis::Analysis;
+pub use comparison::{Call, Compared, Comparison};
 pub use outcome::Outcome;
 pub use rhythm_core::{
     Background, Covariate, DEFAULT_SEED, Design, Detector, Error, Findings, Fit, Flags, Grid,
@@ -47,6 +49,7 @@ pub use rhythm_core::{
 #[cfg(feature = "io")]
 pub use rhythm_io as io;
 pub use rhythm_methods as methods;
+pub use rhythm_methods::compare::Groups;
 pub use rhythm_null as null;
 pub use rhythm_prep as prep;
 pub use rhythm_sim as sim;

@@ -47,6 +47,24 @@ pub fn t_95(df: f64) -> f64 {
     (df * (1.0 / unexplained - 1.0)).sqrt()
 }
 
+/// The second derivative of ln Γ at a positive `x`.
+pub fn trigamma(x: f64) -> f64 {
+    let steps = (8.0 - x).ceil().clamp(0.0, 8.0);
+    let near: f64 = (0..steps as u8).map(|k| (x + f64::from(k)).powi(-2)).sum();
+    let y = (x + steps).recip();
+    let series = [-1.0 / 30.0, 1.0 / 42.0, -1.0 / 30.0, 1.0 / 6.0];
+    near + y + y * y * (0.5 + y * series.iter().fold(0.0, |sum, term| sum * y * y + term))
+}
+
+/// The `x` at which [`trigamma`] has a positive `value`, to within 0.1%.
+pub fn inverse_trigamma(value: f64) -> f64 {
+    // Trigamma is close to 1/x + c/x², with c between 1/2 and 1.
+    let root = |c: f64| (1.0 + (1.0 + 4.0 * c * value).sqrt()) / (2.0 * value);
+    (0..4).fold(root(0.6), |x, _| {
+        root((x * (x * trigamma(x) - 1.0)).clamp(0.5, 1.0))
+    })
+}
+
 /// 1 − (1 − p)^tests, without losing a small p.
 pub fn any_of(p: f64, tests: f64) -> f64 {
     -(tests * (-p).ln_1p()).exp_m1()
@@ -61,6 +79,19 @@ mod tests {
         for df in [1.0, 2.0, 2.9, 3.0, 7.5, 30.0, 1e4] {
             let p = regression_p(df / (df + t_95(df).powi(2)), 1.0, df);
             assert!((p - 0.05).abs() < 3e-4, "{df}: {p}");
+        }
+    }
+
+    #[test]
+    fn trigamma_has_its_known_values_and_inverts() {
+        let pi_squared = std::f64::consts::PI.powi(2);
+        assert!((trigamma(0.5) - pi_squared / 2.0).abs() < 1e-9);
+        assert!((trigamma(1.0) - pi_squared / 6.0).abs() < 1e-9);
+        for x in [1e-3, 0.1, 0.5, 2.0, 9.0, 1e4] {
+            assert!(
+                (inverse_trigamma(trigamma(x)) / x - 1.0).abs() < 1e-3,
+                "{x}"
+            );
         }
     }
 

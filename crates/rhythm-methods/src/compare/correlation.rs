@@ -1,0 +1,250 @@
+//! Which kinds of correlated noise a table has, judged by their restricted likelihoods.
+//!
+//! Either all rows have one kind, about which a small table leaves doubt, or they are a mixture of a
+//! few. The mixture has to fit clearly better to be believed.
+
+use rhythm_core::{
+    Noise,
+    ndarray::{Array1, Array2, Axis},
+};
+
+use super::{fitter::to_probabilities, samples::Samples};
+
+/// With fewer distinct times than this, serial correlation cannot be told from a change of shape.
+const FEWEST_TIMES: usize = 8;
+
+/// In fewer rows than this, neither can a disturbance that replicates share.
+const FEWEST_ROWS: usize = 50;
+
+/// The shares of the variance that such a disturbance may have.
+const SHARES: [f64; 12] = [
+    0.0, 0.04, 0.09, 0.15, 0.22, 0.3, 0.39, 0.48, 0.57, 0.66, 0.76, 0.87,
+];
+
+/// The prior probability of independent noise. The other kinds share the rest evenly.
+const INDEPENDENT: f64 = 0.7;
+
+/// The gain in log likelihood for which one more kind joins a mixture. Less is asked of a table that
+/// is plainly correlated, whose rows are unlikely to be so all alike.
+const GAIN: f64 = 4.0;
+const GAIN_IF_CORRELATED: f64 = 1.5;
+const MOST_KINDS: usize = 6;
+
+/// Doubt about a single kind is carried by at most this many.
+const QUANTILES: usize = 32;
+
+/// The kinds that a design can tell apart, with their prior probabilities; independence first.
+pub(super) fn candidates(samples: &Samples, rows: usize) -> Vec<(Noise, f64)> {
+    let (times, can_share) = (
+        samples.times,
+        samples.shows_disturbances && rows >= FEWEST_ROWS,
+    );
+    let ratio: f64 = if can_share { 0.8 } else { 0.89 };
+    let whites: &[f64] = match times {
+        48.. if !can_share => &[0.0, 0.15, 0.3, 0.5, 0.7, 0.85],
+        16.. => &[0.0, 0.5],
+        _ => &[0.0],
+    };
+    let shares: &[f64] = match can_share {
+        true => &SHARES,
+        false => &[0.0],
+    };
+    // Even steps in the logarithm of 1 − a are even steps in the power of slow noise.
+    let closest = (3.0 / times as f64).clamp(0.005, 0.1);
+    let coefficients = (1..)
+        .map(|step| ratio.powi(step))
+        .take_while(|&rest| rest >= closest && times >= FEWEST_TIMES)
+        .map(|rest| 1.0 - rest);
+    let serial = coefficients.flat_map(|a| whites.iter().map(move |&white| (a, white)));
+    let kinds: Vec<Noise> = ([(0.0, 0.0)].into_iter().chain(serial))
+        .flat_map(|(a, white)| shares.iter().map(move |&shared| (a, white, shared)))
+        .filter_map(|(a, white, shared)| {
+            Noise::ar1(a)
+                .ok()?
+                .with_white(white)
+                .ok()?
+                .with_shared(shared)
+                .ok()
+        })
+        .take(if samples.subject_rhythms {
+            1
+        } else {
+            usize::MAX
+        })
+        .collect();
+    let others = (1.0 - INDEPENDENT) / (kinds.len() - 1).max(1) as f64;
+    let prior = |kind| {
+        if kind == Noise::INDEPENDENT {
+            INDEPENDENT
+        } else {
+            others
+        }
+    };
+    kinds.into_iter().map(|kind| (kind, prior(kind))).collect()
+}
+
+/// The kinds to use with their probabilities, and whether they are a mixture. `ln_likelihoods` has a
+/// line for each row and a column for each of `kinds`.
+pub(super) fn choose(
+    kinds: &[(Noise, f64)],
+    mut ln_likelihoods: Array2<f64>,
+) -> (Vec<(Noise, f64)>, bool) {
+    let totals = ln_likelihoods.sum_axis(Axis(0));
+    let mut posterior: Vec<f64> = kinds
+        .iter()
+        .zip(totals)
+        .map(|(k, total)| k.1.ln() + total)
+        .collect();
+    to_probabilities(&mut posterior);
+
+    for mut row in ln_likelihoods.rows_mut() {
+        let best = row.fold(f64::MIN, |best, &value| best.max(value));
+        row.mapv_inplace(|value| (value - best).max(-600.0).exp());
+    }
+    let mut mixture = grow_mixture(&ln_likelihoods, largest(&posterior));
+    let is_mixed = mixture.len() > 1;
+    let chosen = if is_mixed {
+        // A sharp rhythm that has changed looks like a row with a disturbance of its own. So all
+        // rows are given that of the median row, and differ only in their serial correlation.
+        mixture.sort_by(|a, b| kinds[a.0].0.shared().total_cmp(&kinds[b.0].0.shared()));
+        let mut total = 0.0;
+        let median = mixture.iter().find(|kind| {
+            total += kind.1;
+            total >= 0.5
+        });
+        let median = median.map_or(0, |kind| kind.0);
+        for (kind, mut column) in kinds.iter().zip(ln_likelihoods.columns_mut()) {
+            if kind.0.shared() != kinds[median].0.shared() {
+                column.fill(0.0);
+            }
+        }
+        grow_mixture(&ln_likelihoods, median)
+    } else if posterior[0] >= 0.5 {
+        vec![(0, 1.0)]
+    } else {
+        quantiles(&posterior)
+    };
+    let chosen = chosen
+        .into_iter()
+        .map(|(kind, share)| (kinds[kind].0, share));
+    (chosen.collect(), is_mixed)
+}
+
+fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> usize {
+    let best = values
+        .into_iter()
+        .enumerate()
+        .max_by(|a, b| a.1.total_cmp(b.1));
+    best.map_or(0, |best| best.0)
+}
+
+/// A few kinds that stand for the whole posterior: those at its even quantiles.
+fn quantiles(posterior: &[f64]) -> Vec<(usize, f64)> {
+    let (mut total, mut taken) = (0.0, 0.0);
+    let share = |(kind, probability): (usize, &f64)| {
+        total += probability;
+        let before = std::mem::replace(&mut taken, (total * QUANTILES as f64).round());
+        (taken > before).then_some((kind, (taken - before) / QUANTILES as f64))
+    };
+    posterior.iter().enumerate().filter_map(share).collect()
+}
+
+/// Adds the most promising kind again and again, and keeps the mixture that is best for its size.
+fn grow_mixture(likelihoods: &Array2<f64>, first: usize) -> Vec<(usize, f64)> {
+    let mut best = Mixture::fit(likelihoods, vec![first]);
+    let is_correlated = first > 0 && likelihoods.nrows() >= FEWEST_ROWS;
+    let gain = if is_correlated {
+        GAIN_IF_CORRELATED
+    } else {
+        GAIN
+    };
+    let mut trial = best.clone();
+    // A second kind may help only once a third has come, so a step without gain is not the end.
+    for _ in 0..2 * MOST_KINDS {
+        let promise = trial.densities.mapv(f64::recip).dot(likelihoods);
+        let mut kinds = trial.kinds_above(0.002);
+        let next = largest(&promise);
+        if kinds.contains(&next) {
+            break;
+        }
+        kinds.push(next);
+        trial = Mixture::fit(likelihoods, kinds);
+        trial = Mixture::fit(likelihoods, trial.kinds_above(0.002));
+        if trial.kinds.len() <= MOST_KINDS && trial.merit(gain) > best.merit(gain) {
+            best = trial.clone();
+        }
+    }
+    best.kinds.into_iter().zip(best.shares).collect()
+}
+
+#[derive(Clone)]
+struct Mixture {
+    kinds: Vec<usize>,
+    shares: Array1<f64>,
+    /// Each row's likelihood under it.
+    densities: Array1<f64>,
+}
+
+impl Mixture {
+    /// Finds the shares by EM.
+    fn fit(likelihoods: &Array2<f64>, kinds: Vec<usize>) -> Self {
+        let part = likelihoods.t().select(Axis(0), &kinds);
+        let mut shares = Array1::from_elem(kinds.len(), 1.0 / kinds.len() as f64);
+        let densities = |shares: &Array1<f64>| {
+            let mut densities = Array1::zeros(part.ncols());
+            for (kind, &share) in part.rows().into_iter().zip(shares) {
+                densities.scaled_add(share, &kind);
+            }
+            densities
+        };
+        for _ in 0..if kinds.len() > 1 && !part.is_empty() {
+            120
+        } else {
+            0
+        } {
+            shares *= &(part.dot(&densities(&shares).mapv_into(f64::recip)) / part.ncols() as f64);
+        }
+        Self {
+            kinds,
+            densities: densities(&shares),
+            shares,
+        }
+    }
+
+    fn kinds_above(&self, share: f64) -> Vec<usize> {
+        let kept = self
+            .kinds
+            .iter()
+            .zip(&self.shares)
+            .filter(|kind| *kind.1 > share);
+        kept.map(|kind| *kind.0).collect()
+    }
+
+    fn merit(&self, gain: f64) -> f64 {
+        self.densities
+            .iter()
+            .map(|density| density.ln())
+            .sum::<f64>()
+            - gain * self.kinds.len() as f64
+    }
+}
+
+/// The average noise, in words.
+pub(super) fn describe(kinds: &[(Noise, f64)]) -> String {
+    let mean = |of: fn(Noise) -> f64| {
+        kinds
+            .iter()
+            .map(|&(kind, share)| share * of(kind))
+            .sum::<f64>()
+    };
+    let serial = mean(|kind| kind.coefficient() * (1.0 - kind.white()));
+    let shared = 100.0 * mean(Noise::shared);
+    let serial =
+        (serial >= 0.005).then(|| format!("correlation {serial:.2} between neighbouring times"));
+    let shared =
+        (shared >= 0.5).then(|| format!("{shared:.0}% of the variance common to replicates"));
+    match serial.into_iter().chain(shared).collect::<Vec<_>>() {
+        parts if parts.is_empty() => "independent".to_owned(),
+        parts => format!("on average {}", parts.join(" and ")),
+    }
+}

@@ -1,0 +1,224 @@
+//! The design as the comparison sees it: samples by group and then by time, with every term that a
+//! regression may use.
+
+use std::f64::consts::TAU;
+
+use rhythm_core::{Covariate, Design, Error};
+
+use super::{Groups, METHOD, basis::Basis, layout::Layout};
+
+/// The highest harmonic that the groups may share.
+const HARMONICS: u8 = 12;
+
+/// Drift and damping can be told from harmonics in a series of more than this many periods.
+const DRIFT_CYCLES: f64 = 1.25;
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Sample {
+    /// Its column in the table.
+    pub(super) column: usize,
+    pub(super) group: usize,
+    /// Exactly equal for replicates.
+    pub(super) time: f64,
+    /// The cosine and sine of its place in the cycle.
+    pub(super) wave: [f64; 2],
+}
+
+#[derive(Debug)]
+pub(super) struct Samples {
+    pub(super) all: Vec<Sample>,
+    pub(super) groups: usize,
+    /// The centred columns of the covariates, less that of the subjects.
+    pub(super) covariates: Vec<Vec<f64>>,
+    /// The samples of each class of a covariate that is nested within the groups, group by group.
+    pub(super) subjects: Vec<Vec<usize>>,
+    /// Whether the subjects have rhythms of their own to compare.
+    pub(super) subject_rhythms: bool,
+    /// Departures from a cosine that the groups may share, most likely first.
+    pub(super) shapes: Vec<Vec<f64>>,
+    /// The groups' average step between times.
+    pub(super) step: f64,
+    /// The most distinct times in a group.
+    pub(super) times: usize,
+    /// The number of columns in the regression of a complete row.
+    pub(super) terms: usize,
+    /// Whether all groups have replicates, and times to spare for seeing what they have in common.
+    pub(super) shows_disturbances: bool,
+    pub(super) notes: Vec<String>,
+}
+
+impl Samples {
+    pub(super) fn new(design: &Design, groups: &Groups, period: f64) -> Result<Self, Error> {
+        let mut all = Vec::with_capacity(design.samples());
+        for (&time, replicates) in design.distinct_times().iter().zip(design.replicates()) {
+            let (sin, cos) = (TAU * (time / period).fract()).sin_cos();
+            all.extend(
+                design.order()[replicates.clone()]
+                    .iter()
+                    .map(|&column| Sample {
+                        column,
+                        group: groups.of_samples()[column],
+                        time,
+                        wave: [cos, sin],
+                    }),
+            );
+        }
+        all.sort_by_key(|sample| sample.group);
+
+        let count = groups.names().len();
+        let design_of = |group| design.select(&groups.samples(group));
+        let designs: Vec<Design> = (0..count).map(design_of).collect::<Result<_, _>>()?;
+        let distinct = || designs.iter().map(|part| part.distinct_times().len());
+        let mut samples = Self {
+            shapes: shapes(&all, design, period),
+            all,
+            groups: count,
+            covariates: Vec::new(),
+            subjects: Vec::new(),
+            subject_rhythms: false,
+            step: designs.iter().map(Design::step).sum::<f64>() / count as f64,
+            times: distinct().max().unwrap_or(0),
+            terms: 0,
+            shows_disturbances: false,
+            notes: Vec::new(),
+        };
+        samples.check_times(groups, period)?;
+        samples.add_covariates(design.covariates());
+
+        let mut layout = Layout::default();
+        layout.arrange(&samples, &(0..design.samples()).collect::<Vec<_>>());
+        samples.check_layout(&layout)?;
+        samples.terms = layout.columns().len();
+        samples.shows_disturbances = designs.iter().all(Design::has_replicates)
+            && distinct().sum::<usize>() > 3 * count + layout.shapes;
+        Ok(samples)
+    }
+
+    fn check_times(&self, groups: &Groups, period: f64) -> Result<(), Error> {
+        let members = self.all.chunk_by(|a, b| a.group == b.group);
+        for (members, name) in members.zip(groups.names()) {
+            if cycle_basis(members).is_none() {
+                let reason = format!(
+                    "group `{name}` needs samples at 3 or more different points of the cycle \
+                     (the period is {period})"
+                );
+                return Err(Error::unsuitable(METHOD, reason));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_layout(&mut self, layout: &Layout) -> Result<(), Error> {
+        if !layout.tells_rhythms {
+            let reason = "its covariates cannot be told from the time of day";
+            return Err(Error::unsuitable(METHOD, reason));
+        }
+        if layout.df == 0 {
+            let reason = "it has no samples to spare for measuring the noise";
+            return Err(Error::unsuitable(METHOD, reason));
+        }
+        if layout.is_aliased {
+            let note = "The groups were sampled at different points of the cycle. A rhythm with a \
+                        sharp peak or edge can then look changed when it is not.";
+            self.notes.push(note.to_owned());
+        }
+        if !layout.tells_baselines {
+            let note =
+                "The covariates cannot be told from the groups, so baselines are not compared.";
+            self.notes.push(note.to_owned());
+        }
+        Ok(())
+    }
+
+    fn add_covariates(&mut self, covariates: &[Covariate]) {
+        let in_order = |column: &Vec<f64>| self.all.iter().map(|s| column[s.column]).collect();
+        let columns_of = |covariate: &Covariate| covariate.columns().iter().map(in_order).collect();
+        let mut columns: Vec<Vec<Vec<f64>>> = covariates.iter().map(columns_of).collect();
+
+        let nested = (columns.iter().enumerate())
+            .filter_map(|(index, columns)| Some((index, self.nested_classes(columns)?)))
+            .max_by_key(|(_, classes)| classes.len());
+        if let Some((index, subjects)) = nested {
+            columns.remove(index);
+            let has_rhythm = |subject: &&Vec<usize>| {
+                let members: Vec<Sample> = subject.iter().map(|&i| self.all[i]).collect();
+                cycle_basis(&members).is_some()
+            };
+            self.subject_rhythms = subjects.iter().filter(has_rhythm).count() >= 2 * self.groups;
+            self.subjects = subjects;
+            self.notes.push(format!(
+                "Each class of `{}` lies within one group, so {} are judged against the variation \
+                 between its {} classes.",
+                covariates[index].name(),
+                if self.subject_rhythms {
+                    "all differences"
+                } else {
+                    "baselines"
+                },
+                self.subjects.len(),
+            ));
+        }
+        self.covariates = columns.into_iter().flatten().collect();
+        for column in &mut self.covariates {
+            let mean = column.iter().sum::<f64>() / column.len() as f64;
+            column.iter_mut().for_each(|value| *value -= mean);
+        }
+    }
+
+    /// The samples of each class, if `columns` indicate classes that divide the groups further.
+    fn nested_classes(&self, columns: &[Vec<f64>]) -> Option<Vec<Vec<usize>>> {
+        if columns.len() < self.groups {
+            return None;
+        }
+        let mut classes = vec![Vec::new(); columns.len() + 1];
+        for sample in 0..self.all.len() {
+            let class = columns.iter().position(|column| column[sample] == 1.0);
+            classes[class.unwrap_or(columns.len())].push(sample);
+        }
+        classes.sort();
+        let group = |sample: Option<&usize>| sample.map(|&sample| self.all[sample].group);
+        let is_nested = |class: &Vec<usize>| group(class.first()) == group(class.last());
+        classes.iter().all(is_nested).then_some(classes)
+    }
+}
+
+/// A constant, the cosine and the sine, if these samples can tell them apart.
+fn cycle_basis(samples: &[Sample]) -> Option<Basis> {
+    let mut basis = Basis::default();
+    basis.clear(samples.len());
+    let terms: [fn(&Sample) -> f64; 3] = [|_| 1.0, |s| s.wave[0], |s| s.wave[1]];
+    let apart = terms
+        .iter()
+        .all(|term| basis.push(samples.iter().map(term)));
+    apart.then_some(basis)
+}
+
+/// The higher harmonics and, over several cycles, slow changes of level, amplitude and phase. Those
+/// that these times cannot tell from earlier ones are left out.
+fn shapes(samples: &[Sample], design: &Design, period: f64) -> Vec<Vec<f64>> {
+    let column = |term: &dyn Fn(&Sample) -> f64| samples.iter().map(term).collect::<Vec<f64>>();
+    let harmonic = |harmonic: u8| {
+        let angle = move |s: &Sample| TAU * f64::from(harmonic) * (s.time / period).fract();
+        [column(&|s| angle(s).cos()), column(&|s| angle(s).sin())]
+    };
+    let drift = |power: i32| {
+        let slow =
+            move |s: &Sample| (2.0 * (s.time - design.start()) / design.span() - 1.0).powi(power);
+        let terms = [
+            column(&slow),
+            column(&|s| slow(s) * s.wave[0]),
+            column(&|s| slow(s) * s.wave[1]),
+        ];
+        terms
+            .into_iter()
+            .filter(|_| design.span() > DRIFT_CYCLES * period)
+    };
+    let Some(mut basis) = cycle_basis(samples) else {
+        return Vec::new();
+    };
+    ((2..=3).flat_map(harmonic).chain(drift(1)))
+        .chain((4..=6).flat_map(harmonic).chain(drift(2)))
+        .chain((7..=HARMONICS).flat_map(harmonic))
+        .filter(|shape| basis.push(shape.iter().copied()))
+        .collect()
+}
