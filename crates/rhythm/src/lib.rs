@@ -33,10 +33,12 @@
 //! system's OpenBLAS for factorisations). Work is spread over the current `rayon` pool.
 
 mod analysis;
+mod comparison;
 #[cfg(feature = "io")]
 pub mod export;
-mod comparison;
 mod outcome;
+#[cfg(feature = "report")]
+pub mod report;
 
 pub use analysis::Analysis;
 pub use comparison::{Call, Compared, Comparison};

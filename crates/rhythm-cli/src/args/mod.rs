@@ -7,6 +7,7 @@ mod methods;
 mod output;
 mod period;
 mod preparation;
+mod report;
 mod scenario;
 mod simulation;
 
@@ -17,6 +18,7 @@ pub(crate) use methods::MethodArgs;
 pub(crate) use output::{OutputArgs, check_outputs};
 pub(crate) use period::PeriodArgs;
 pub(crate) use preparation::PreparationArgs;
+pub(crate) use report::ReportArgs;
 pub(crate) use scenario::ScenarioArgs;
 pub(crate) use simulation::{SimulationArgs, TIMES};
 

@@ -2,12 +2,13 @@ use anyhow::Result;
 use clap::{Args, ValueEnum, builder::PossibleValuesParser};
 use rhythm::{
     Setup,
-    io::Output,
+    io::{Dataset, Output},
     null::{self, diagnostics::Diagnostics},
+    report::Diagnosis,
 };
 
 use crate::{
-    args::{InputArgs, OutputArgs, PeriodArgs, PreparationArgs, check_outputs, groups},
+    args::{InputArgs, OutputArgs, PeriodArgs, PreparationArgs, ReportArgs, check_outputs, groups},
     terminal::say,
 };
 
@@ -46,6 +47,8 @@ pub(crate) struct Diagnose {
     preparation: PreparationArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 
     /// Which table to write
     #[arg(
@@ -72,21 +75,20 @@ enum Show {
     Spectrum,
 }
 
-/// One group's data, then each background's imitation of them.
-struct Examined {
-    group: Option<String>,
-    setup: Setup,
-    sources: Vec<Diagnostics>,
-}
-
 impl Diagnose {
     pub(crate) fn run(self) -> Result<()> {
-        check_outputs(self.output.path(), self.input.paths())?;
+        let outputs = self.output.path().into_iter().chain(self.report.path());
+        check_outputs(outputs, self.input.paths())?;
         let output = self.output.output()?;
-        write(&output, self.show, &self.examine()?)
+        let (dataset, examined) = self.examine()?;
+        self.report
+            .write("Noise", Some((&self.input.table, &dataset)), |report| {
+                Ok(report.diagnosis(&examined))
+            })?;
+        write(&output, self.show, &examined)
     }
 
-    fn examine(&self) -> Result<Vec<Examined>> {
+    fn examine(&self) -> Result<(Dataset, Vec<Diagnosis>)> {
         let pipeline = self.preparation.pipeline()?;
         let mut dataset = self.input.read(None)?;
         let periods = self.periods.resolve(dataset.table.design(), dataset.unit)?;
@@ -108,13 +110,17 @@ impl Diagnose {
                     Err(error) => say(format_args!("left out {}: {error}", background.name())),
                 }
             }
-            Ok(Examined {
+            Ok(Diagnosis {
                 group: group.map(str::to_owned),
                 setup,
                 sources,
             })
         };
-        groups(&dataset).into_iter().map(examine).collect()
+        let examined = groups(&dataset)
+            .into_iter()
+            .map(examine)
+            .collect::<Result<_>>()?;
+        Ok((dataset, examined))
     }
 }
 
@@ -176,7 +182,7 @@ impl Show {
     }
 }
 
-fn write(output: &Output, show: Show, examined: &[Examined]) -> Result<()> {
+fn write(output: &Output, show: Show, examined: &[Diagnosis]) -> Result<()> {
     let mut header = [&["source"], show.columns()].concat();
     header.extend(
         examined
@@ -185,7 +191,7 @@ fn write(output: &Output, show: Show, examined: &[Examined]) -> Result<()> {
             .then_some("group"),
     );
     let mut blocks = Vec::new();
-    for Examined {
+    for Diagnosis {
         group,
         setup,
         sources,

@@ -1,5 +1,6 @@
 //! One file a command.
 
+mod compare;
 mod completions;
 mod detect;
 mod diagnose;
@@ -13,6 +14,8 @@ use clap::Subcommand;
 pub(crate) enum Command {
     /// Find which rows are rhythmic, with what period, peak time and amplitude
     Detect(Box<detect::Detect>),
+    /// Find which rhythms differ between groups
+    Compare(Box<compare::Compare>),
     /// Set the data's autocorrelation and spectrum beside each background's
     Diagnose(Box<diagnose::Diagnose>),
     /// Make a table with known answers
@@ -29,6 +32,7 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Detect(command) => command.run(),
+            Self::Compare(command) => command.run(),
             Self::Diagnose(command) => command.run(),
             Self::Simulate(command) => command.run(),
             Self::Evaluate(command) => command.run(),

@@ -1,13 +1,9 @@
 use anyhow::Result;
 use clap::Args;
-use rhythm::{
-    Design,
-    io::parse_times,
-    sim::{Power as Estimate, Schedule, Spread},
-};
+use rhythm::{Design, io::parse_times, report::PlannedPower, sim::Schedule};
 
 use crate::{
-    args::{OutputArgs, ScenarioArgs, TIMES, check_outputs},
+    args::{OutputArgs, ReportArgs, ScenarioArgs, TIMES, check_outputs},
     failure::usage,
     terminal::{Bar, say},
 };
@@ -41,21 +37,20 @@ pub(crate) struct Power {
     scenario: ScenarioArgs,
     #[command(flatten)]
     output: OutputArgs,
-}
-
-/// One method's power in one design at one amplitude.
-struct Line {
-    planned: bool,
-    design: Design,
-    amplitude: Spread,
-    estimate: Estimate,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 impl Power {
     pub(crate) fn run(self) -> Result<()> {
-        check_outputs(self.output.path(), &self.scenario.analysis.methods.models)?;
+        let outputs = self.output.path().into_iter().chain(self.report.path());
+        check_outputs(outputs, &self.scenario.analysis.methods.models)?;
         let output = self.output.output()?;
-        let lines = self.lines()?;
+        let (period, lines) = self.lines()?;
+        self.report
+            .write("What a design can detect", None, |report| {
+                Ok(report.fdr(self.scenario.fdr_level)?.power(period, &lines))
+            })?;
         let header = [
             "design",
             "times",
@@ -67,7 +62,7 @@ impl Power {
             "false_share",
         ];
         Ok(output.write_rows(&header, lines.len(), |index, row| {
-            let Line {
+            let PlannedPower {
                 planned,
                 design,
                 amplitude,
@@ -85,7 +80,8 @@ impl Power {
         })?)
     }
 
-    fn lines(&self) -> Result<Vec<Line>> {
+    /// The period, and each method's power in each design at each amplitude.
+    fn lines(&self) -> Result<(f64, Vec<PlannedPower>)> {
         let scenario = &self.scenario;
         let planned = scenario.simulation.design(&self.times)?;
         let (periods, simulations) = scenario.simulations(&planned)?;
@@ -121,7 +117,7 @@ impl Power {
                     }
                     estimates => estimates.map_err(usage)?,
                 };
-                lines.extend(estimates.into_iter().map(|estimate| Line {
+                lines.extend(estimates.into_iter().map(|estimate| PlannedPower {
                     planned: design == planned,
                     design: design.clone(),
                     amplitude,
@@ -129,7 +125,7 @@ impl Power {
                 }));
             }
         }
-        Ok(lines)
+        Ok((periods.middle(), lines))
     }
 
     /// The planned design, then its rivals.

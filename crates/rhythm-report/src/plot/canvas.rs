@@ -31,6 +31,11 @@ const LEGEND_LINE: f64 = 20.0;
 /// The width and height of most plots.
 pub(super) const SIZE: (f64, f64) = (520.0, 380.0);
 
+/// A size that leaves room within the axes.
+pub(super) fn size(width: u16, height: u16) -> (f64, f64) {
+    (f64::from(width.max(240)), f64::from(height.max(180)))
+}
+
 /// A place in pixels from the figure's top left corner.
 pub(super) type Point = (f64, f64);
 

@@ -22,6 +22,7 @@ pub struct Histogram {
     title: String,
     x: Axis,
     y_label: String,
+    size: (f64, f64),
     bins: usize,
     shares: bool,
     uniform_guide: bool,
@@ -36,12 +37,19 @@ impl Histogram {
             title: title.into(),
             x: x.into(),
             y_label: y_label.into(),
+            size: canvas::SIZE,
             bins: 20,
             shares: false,
             uniform_guide: false,
             keys: Vec::new(),
             series: Vec::new(),
         }
+    }
+
+    /// The size in pixels, without the legend; at least 240 × 180.
+    pub fn size(self, width: u16, height: u16) -> Self {
+        let size = canvas::size(width, height);
+        Self { size, ..self }
     }
 
     /// The number of bins, from 1 to 500.
@@ -89,7 +97,7 @@ impl Histogram {
         };
         let y = y.fit([0.0, 1.05 * if tallest > 0.0 { tallest } else { 1.0 }], 0.0);
 
-        canvas::draw(&self.title, canvas::SIZE, &self.keys, |canvas| {
+        canvas::draw(&self.title, self.size, &self.keys, |canvas| {
             let panel = canvas.axes(x, y, Grid::Y);
             let corner = |bin: usize, height| {
                 panel.at((panel.x.value_at(bin as f64 / self.bins as f64), height))

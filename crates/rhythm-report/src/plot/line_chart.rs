@@ -71,7 +71,7 @@ impl LineChart {
 
     /// The size in pixels, without the legend; at least 240 × 180.
     pub fn size(self, width: u16, height: u16) -> Self {
-        let size = (f64::from(width.max(240)), f64::from(height.max(180)));
+        let size = canvas::size(width, height);
         Self { size, ..self }
     }
 

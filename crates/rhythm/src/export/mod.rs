@@ -2,8 +2,10 @@
 //!
 //! Each takes a slice of outcomes: one, or one for each group.
 
+mod comparison;
 mod record;
 mod results;
 
+pub use comparison::write_comparison;
 pub use record::Record;
 pub use results::{write_fitted, write_results};

@@ -11,7 +11,7 @@ use rhythm::{
 };
 
 use crate::{
-    args::{AnalysisArgs, InputArgs, InputFile, OutputArgs, check_outputs},
+    args::{AnalysisArgs, InputArgs, InputFile, OutputArgs, ReportArgs, check_outputs},
     failure::usage,
 };
 
@@ -34,6 +34,8 @@ pub(crate) struct Detect {
     analysis: AnalysisArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 
     /// Also write the fitted value of each row at each sample
     #[arg(long, value_name = "FILE", help_heading = "Output")]
@@ -51,7 +53,8 @@ impl Detect {
             .path()
             .into_iter()
             .chain(&self.fitted)
-            .chain(&self.record);
+            .chain(&self.record)
+            .chain(self.report.path());
         check_outputs(
             outputs,
             self.input.paths().chain(&self.analysis.methods.models),
@@ -77,6 +80,12 @@ impl Detect {
         if let Some((path, files)) = self.record.as_ref().zip(files) {
             io::write_file(path, self.record(&dataset, &outcomes, &files).to_string())?;
         }
+        self.report
+            .write("Rhythms", Some((&self.input.table, &dataset)), |report| {
+                let report = report.setting("Seed", self.analysis.calibration.seed);
+                let report = report.pipeline(self.analysis.preparation.pipeline()?);
+                Ok(report.detection(&dataset.table, &outcomes)?)
+            })?;
         Ok(export::write_results(
             &output,
             dataset.table.ids(),

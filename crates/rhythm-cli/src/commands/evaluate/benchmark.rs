@@ -44,8 +44,14 @@ pub(super) fn evaluate(command: &Evaluate, positives: &Path) -> Result<Vec<Score
         "benchmark: the table has {found} of the positives and {against} negatives"
     ));
 
+    let outcomes = command.scenario.analysis.analyse(&dataset, None)?;
+    command.report.write(
+        "Known genes",
+        Some((&command.input.table, &dataset)),
+        |report| Ok(report.fdr(fdr)?.benchmark(ids, &benchmark, &outcomes)?),
+    )?;
     let mut scores = Vec::new();
-    for outcome in command.scenario.analysis.analyse(&dataset, None)? {
+    for outcome in outcomes {
         let overlap = Overlap::new(outcome.findings(), fdr);
         let (all, any) = (overlap.intersection(), overlap.union());
         let group = outcome

@@ -7,7 +7,7 @@ use anyhow::Result;
 use clap::{Arg, Args};
 use rhythm::io::parse_times;
 
-use crate::args::{InputArgs, OutputArgs, ScenarioArgs, TIMES, check_outputs};
+use crate::args::{InputArgs, OutputArgs, ReportArgs, ScenarioArgs, TIMES, check_outputs};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -42,6 +42,8 @@ pub(crate) struct Evaluate {
     scenario: ScenarioArgs,
     #[command(flatten)]
     output: OutputArgs,
+    #[command(flatten)]
+    report: ReportArgs,
 }
 
 /// Makes the table optional, and gives the shared options the defaults of a comparison.
@@ -71,7 +73,8 @@ impl Evaluate {
             .paths()
             .chain(lists)
             .chain(&self.scenario.analysis.methods.models);
-        check_outputs(self.output.path(), inputs)?;
+        let outputs = self.output.path().into_iter().chain(self.report.path());
+        check_outputs(outputs, inputs)?;
         let output = self.output.output()?;
         match &self.positives {
             Some(positives) => benchmark::write(&output, &benchmark::evaluate(&self, positives)?),
@@ -81,7 +84,7 @@ impl Evaluate {
                     .times
                     .clone()
                     .map_or_else(|| parse_times(TIMES), Ok)?;
-                let trials = simulated::evaluate(&self.scenario, &times)?;
+                let trials = simulated::evaluate(&self.scenario, &times, &self.report)?;
                 simulated::write(&output, &trials, self.scenario.fdr_level)
             }
         }

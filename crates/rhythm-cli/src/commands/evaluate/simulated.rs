@@ -7,7 +7,7 @@ use rhythm::{
 };
 
 use crate::{
-    args::ScenarioArgs,
+    args::{ReportArgs, ScenarioArgs},
     failure::usage,
     terminal::{Bar, say},
 };
@@ -19,7 +19,11 @@ pub(super) struct Trial {
     methods: Vec<Performance>,
 }
 
-pub(super) fn evaluate(scenario: &ScenarioArgs, times: &[f64]) -> Result<Vec<Trial>> {
+pub(super) fn evaluate(
+    scenario: &ScenarioArgs,
+    times: &[f64],
+    report: &ReportArgs,
+) -> Result<Vec<Trial>> {
     let design = scenario.simulation.design(times)?;
     let (periods, simulations) = scenario.simulations(&design)?;
     let ((rhythmic, nulls), samples) = (scenario.simulation.rows(), design.samples());
@@ -27,7 +31,10 @@ pub(super) fn evaluate(scenario: &ScenarioArgs, times: &[f64]) -> Result<Vec<Tri
         "each table: {rhythmic} rhythmic and {nulls} null rows of {samples} samples; period: {periods}"
     ));
     let bar = Bar::new();
-    let analysis = scenario.analysis.analysis(&[design], periods, &bar, None)?;
+    let analysis =
+        scenario
+            .analysis
+            .analysis(std::slice::from_ref(&design), periods, &bar, None)?;
     let mut trials = Vec::new();
     for &shape in &scenario.simulation.shape {
         for (simulation, &amplitude) in simulations.iter().zip(&scenario.simulation.amplitude) {
@@ -47,6 +54,16 @@ pub(super) fn evaluate(scenario: &ScenarioArgs, times: &[f64]) -> Result<Vec<Tri
             });
         }
     }
+    report.write("Methods on simulated rows", None, |report| {
+        let name = |trial: &Trial| format!("{}, amplitude {}", trial.shape.name(), trial.amplitude);
+        let named: Vec<_> = trials
+            .iter()
+            .map(|trial| (name(trial), &trial.methods[..]))
+            .collect();
+        Ok(report
+            .fdr(scenario.fdr_level)?
+            .evaluation(&design, periods.middle(), &named))
+    })?;
     Ok(trials)
 }
 

@@ -1,0 +1,196 @@
+//! Results as HTML reports, and the plots and pages that they are made of.
+//!
+//! A [`Report`] turns results into a [`Page`]. Everything else here is `rhythm-report`.
+
+mod comparison;
+mod detection;
+mod diagnosis;
+mod evaluation;
+mod listing;
+mod power;
+mod rows;
+
+use std::sync::Arc;
+
+pub use diagnosis::Diagnosis;
+pub use power::PlannedPower;
+pub use rhythm_report::*;
+
+use crate::{
+    Background, Design, Error, PeriodRange, Table,
+    ndarray::{CowArray, Ix2},
+    prep::{Pipeline, Prepared},
+};
+
+/// Makes the report of a detection, comparison, diagnosis, evaluation or power study.
+///
+/// ```
+/// use rhythm::{Analysis, Design, report::Report, sim::Simulation};
+///
+/// let table = Simulation::new(Design::even(12, 4.0)?).rows(20, 80).run()?.into_table()?;
+/// let outcome = Analysis::new().run(table.values(), table.design())?;
+/// let page = Report::new("Simulated liver").detection(&table, &[outcome])?;
+/// assert!(page.to_html().contains("cosine_001"));
+/// # Ok::<(), rhythm::Error>(())
+/// ```
+#[derive(Clone)]
+#[must_use]
+pub struct Report {
+    title: String,
+    unit: Option<String>,
+    fdr: f64,
+    settings: Vec<(String, String)>,
+    pipeline: Pipeline,
+    background: Option<Arc<dyn Background>>,
+}
+
+/// Plots are drawn for at most this many groups, which bounds the size of a page.
+const MOST_GROUPS: usize = 8;
+
+impl Report {
+    /// A report that calls rows at a false discovery rate of 0.05.
+    pub fn new(title: impl Into<String>) -> Self {
+        Self {
+            title: title.into(),
+            unit: None,
+            fdr: 0.05,
+            settings: Vec::new(),
+            pipeline: Pipeline::default(),
+            background: None,
+        }
+    }
+
+    /// Names the unit of the times. Without it, those of a circadian study are taken for hours.
+    pub fn unit(mut self, unit: impl Into<String>) -> Self {
+        self.unit = Some(unit.into());
+        self
+    }
+
+    /// The false discovery rate at which rows count as called. A comparison has its own.
+    ///
+    /// # Errors
+    /// Unless it lies between 0 and 1.
+    pub fn fdr(self, fdr: f64) -> Result<Self, Error> {
+        let valid = (0.0..=1.0).contains(&fdr);
+        let fdr = Error::check("the false discovery rate", fdr, valid, "between 0 and 1")?;
+        Ok(Self { fdr, ..self })
+    }
+
+    /// Adds a line to the settings, for what the results do not record themselves.
+    pub fn setting(mut self, name: impl Into<String>, value: impl ToString) -> Self {
+        self.settings.push((name.into(), value.to_string()));
+        self
+    }
+
+    /// The preparation that the analysis used, if not the default. Plots show the values as tested.
+    pub fn pipeline(self, pipeline: Pipeline) -> Self {
+        Self { pipeline, ..self }
+    }
+
+    /// The background that the analysis used, if not one of the built-in ones.
+    pub fn background(mut self, background: impl Background + 'static) -> Self {
+        self.background = Some(Arc::new(background));
+        self
+    }
+
+    /// Adds a last section with the settings given and `more`.
+    fn with_settings(&self, page: Page, more: &[(&str, String)]) -> Page {
+        let given = self
+            .settings
+            .iter()
+            .map(|(name, value)| (name.as_str(), value));
+        page.section("Settings")
+            .facts(given.chain(more.iter().map(|(name, value)| (*name, value))))
+    }
+
+    /// The table's values as they were tested.
+    fn tested<'a>(
+        &self,
+        table: &'a Table,
+        used: &Prepared,
+    ) -> Result<CowArray<'a, f64, Ix2>, Error> {
+        let (values, prepared) = self.pipeline.run(table.values())?;
+        if preparation(&prepared) != preparation(used) {
+            let reason = "the results come of another preparation; pass it to `Report::pipeline`";
+            return Err(Error::unsuitable("the report", reason));
+        }
+        Ok(values)
+    }
+
+    fn time(&self, design: &Design, period: f64) -> Time {
+        let is_circadian =
+            PeriodRange::default_for(design).is_ok() && (6.0..=48.0).contains(&period);
+        let guess = if is_circadian { "h" } else { "time units" };
+        let unit = self.unit.as_deref().unwrap_or(guess).to_owned();
+        Time { unit, period }
+    }
+}
+
+/// How times are labelled.
+struct Time {
+    unit: String,
+    period: f64,
+}
+
+impl Time {
+    fn label(&self, name: &str) -> String {
+        format!("{name} ({})", self.unit)
+    }
+
+    /// Ticks fall on quarters of the period, where those are whole numbers.
+    fn axis(&self, name: &str) -> Axis {
+        let (axis, quarter) = (Axis::new(self.label(name)), self.period / 4.0);
+        if quarter.fract() == 0.0 {
+            axis.step(quarter)
+        } else {
+            axis
+        }
+    }
+
+    /// One place for each distinct time, labelled at no more than a dozen.
+    fn columns(&self, design: &Design) -> Axis {
+        let times = design.distinct_times().iter().enumerate();
+        let ticks = times.map(|(place, &time)| (place as f64, rounded(time, 4)));
+        let stride = design.distinct_times().len().div_ceil(12);
+        Axis::new(self.label("Time")).ticks(ticks.step_by(stride))
+    }
+}
+
+fn preparation(prepared: &Prepared) -> String {
+    let mut steps = vec![prepared.transform.to_string()];
+    steps.extend_from_slice(&prepared.steps);
+    steps.join("; ")
+}
+
+fn describe_design(design: &Design) -> String {
+    let (samples, times) = (
+        count(design.samples()),
+        count(design.distinct_times().len()),
+    );
+    let [first, last] =
+        [design.start(), design.start() + design.span()].map(|time| rounded(time, 6));
+    let mut text = format!("{samples} samples at {times} times from {first} to {last}");
+    for covariate in design.covariates() {
+        text += &format!("; adjusted for {}", covariate.name());
+    }
+    text
+}
+
+/// `heading`, and the group that it is about.
+fn of_group(heading: &str, group: Option<&str>) -> String {
+    group.map_or_else(|| heading.to_owned(), |group| format!("{heading}: {group}"))
+}
+
+fn note_groups_left_out(page: Page, groups: usize) -> Page {
+    match groups > MOST_GROUPS {
+        true => page.note(&format!(
+            "The plots show the first {MOST_GROUPS} of {groups} groups."
+        )),
+        false => page,
+    }
+}
+
+fn p_histogram(title: &str, p: impl IntoIterator<Item = f64>) -> Histogram {
+    let histogram = Histogram::new(title, Axis::new("p-value").range(0.0, 1.0), "Rows");
+    histogram.series("", p).uniform_guide()
+}
