@@ -89,3 +89,14 @@ pub(crate) fn spearman(pairs: &[(f64, f64)]) -> f64 {
     let n = pairs.len() as f64;
     1.0 - 6.0 * squares / (n * (n * n - 1.0))
 }
+
+/// The values in the order with this number; 0 leaves them as they are.
+pub(crate) fn ordering(values: &[f64], mut number: usize) -> Vec<f64> {
+    let mut pool = values.to_vec();
+    let pick = |left: usize| {
+        let value = pool.remove(number % left);
+        number /= left;
+        value
+    };
+    (1..=values.len()).rev().map(pick).collect()
+}
