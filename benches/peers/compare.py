@@ -17,6 +17,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # It is read when NumPy loads.
 
 import numpy as np
+
 import vectorised
 from vectorised import Array
 

@@ -132,8 +132,9 @@ impl<S: Simd> Objective<S> {
         // Back through the recursion, from the coefficients to u.
         for known in (0..order).rev() {
             let (partial, mut slope) = (partials[known], gradient[known]);
-            for index in 0..known {
-                slope -= gradient[index] * self.orders[(known - 1) * order + known - 1 - index];
+            let lower = &self.orders[known.saturating_sub(1) * order..][..known];
+            for (&by_coefficient, &mirrored) in gradient.iter().zip(lower.iter().rev()) {
+                slope -= by_coefficient * mirrored;
             }
             extend(&mut gradient[..=known], partial);
             gradient[known] =

@@ -264,7 +264,8 @@ impl Calibration {
             .collect::<Result<_, _>>()?;
 
         let meter = self.meter(Stage::Refining, plans.len() * strata.len());
-        let verdict = |(method, (plan, fits)): (usize, (&Box<dyn Plan + '_>, &Vec<Fit>))| {
+        let verdict = |method: usize| {
+            let (plan, fits) = (&*plans[method], &fits[method]);
             let highest = |rows: &[usize]| {
                 rows.iter()
                     .map(|&row| fits[row].score)
@@ -282,7 +283,7 @@ impl Calibration {
                 } else {
                     own
                 };
-                let tail = splitting::tail(stratum, &**plan, &tallies[method], reach, &meter)?;
+                let tail = splitting::tail(stratum, plan, &tallies[method], reach, &meter)?;
                 meter.advance(1).map(|()| tail)
             };
             let tails: Vec<Tail> = strata
@@ -293,7 +294,7 @@ impl Calibration {
                 .collect::<Result<_, _>>()?;
             Ok(self.calibrated(&strata, &tails, fits))
         };
-        let verdicts = plans.par_iter().zip(fits).enumerate().map(verdict);
+        let verdicts = (0..plans.len()).into_par_iter().map(verdict);
         Ok((verdicts.collect::<Result<_, Error>>()?, draws))
     }
 
