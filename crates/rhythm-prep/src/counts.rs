@@ -3,9 +3,10 @@
 //! Dividing by a size factor evens out a gene's mean, but not the shape of its distribution. With
 //! few reads, shallow libraries have more zeros and lower logarithms, and equal counts are ranked
 //! by depth, so a depth that follows the clock shows up as a rhythm. Such rows are therefore
-//! redrawn as if all libraries had the median depth. A deeper library keeps each read with the
-//! same probability, which is exact for any Poisson mixture. A shallower one gets the reads that
-//! further sequencing would bring under the row's own negative binomial.
+//! redrawn as if all libraries had one depth, that of the shallow ones. A deeper library keeps each
+//! read with the same probability, which is exact whatever else differs between the samples. The
+//! few that are shallower still get the reads that further sequencing would bring under the row's
+//! own negative binomial, so that one poor library does not cost all the others their reads.
 
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 use rand::{Rng, RngExt, SeedableRng};
@@ -15,23 +16,34 @@ use rayon::prelude::*;
 
 use crate::{
     Error,
-    size_factors::{ENOUGH_READS, level, positive_median, shallowest, usable},
+    size_factors::{level, positive_median, shallowest, usable},
 };
+
+/// The count, in the shallowest library, from which depth no longer shows in a logarithm.
+const ENOUGH_READS: f64 = 6.0;
+
+/// Reads added to a count before scaling, and taken off after. Counting noise lowers a shallow
+/// library's mean logarithm by about half a read, and its rank by less; this lies between.
+const LIFT: f64 = 0.25;
 
 /// Whether `value` can be a number of reads: not negative, and small enough to be exact.
 pub(crate) fn is_count(value: f64) -> bool {
     (0.0..=9e15).contains(&value)
 }
 
-/// log2(count / size factor + 1), with low counts first brought to a common depth.
+/// log2(normalised count + 1), with low counts first brought to a common depth.
 ///
-/// A row that expects fewer than 30 reads in the shallowest library is resampled to the median
-/// depth. The draws are seeded by the counts themselves, so a table always gives the same result,
-/// whatever the order of its rows and columns. A constant row stays constant. Negative values, and
-/// columns whose factor is not positive, become gaps.
+/// A positive count is normalised as (count + ¼) / size factor − ¼, which offsets the logarithm's
+/// bias against shallow libraries.
+///
+/// A row is low if a quarter of its normalised counts would be under 6 reads in the shallowest
+/// library. It is resampled to a depth that nine tenths of the libraries reach. The draws are
+/// seeded by the counts themselves, so a table always gives the same result, whatever the order of
+/// its rows and columns. A constant row stays constant. Negative values, and columns whose factor
+/// is not positive, become gaps.
 ///
 /// ```
-/// let counts = ndarray::array![[127.5, 2046.0], [0.0, 0.0]];
+/// let counts = ndarray::array![[127.375, 2046.25], [0.0, 0.0]];
 /// let logs = rhythm_prep::log_counts(counts.view(), &[0.5, 2.0])?;
 /// assert_eq!(logs, ndarray::array![[8.0, 10.0], [0.0, 0.0]]);
 /// # Ok::<(), rhythm_prep::Error>(())
@@ -45,7 +57,7 @@ pub fn log_counts(counts: ArrayView2<'_, f64>, size_factors: &[f64]) -> Result<A
     let known = |&factor: &f64| if factor > 0.0 { factor } else { f64::NAN };
     let factors: Vec<f64> = size_factors.iter().map(known).collect();
     let libraries = Libraries {
-        common: positive_median(factors.clone()),
+        common: common_depth(&factors),
         low_level: ENOUGH_READS / shallowest(&factors),
         keys: column_keys(counts),
         factors,
@@ -55,6 +67,15 @@ pub fn log_counts(counts: ArrayView2<'_, f64>, size_factors: &[f64]) -> Result<A
     rows.into_par_iter()
         .for_each(|(counts, logs)| libraries.convert(counts, logs));
     Ok(logs)
+}
+
+/// The depth that all but one, or all but a tenth, of the libraries reach; at least a quarter of the
+/// median.
+fn common_depth(factors: &[f64]) -> f64 {
+    let mut known: Vec<f64> = factors.iter().copied().filter(|&f| f > 0.0).collect();
+    known.sort_unstable_by(f64::total_cmp);
+    let reached = known.get((known.len() / 10).max(1)).copied();
+    reached.unwrap_or(0.0).max(positive_median(known) / 4.0)
 }
 
 struct Libraries {
@@ -70,14 +91,16 @@ impl Libraries {
         let first = counts.next();
         let constant = counts.all(|count| Some(count) == first);
         let level = level(row, &self.factors);
-        let low = (level < self.low_level)
+        let low = self
+            .is_low(row)
             .then(|| (self.dispersion(row, level), fingerprint(row, &self.keys)));
         for (column, log) in logs.iter_mut().enumerate() {
             let (count, factor) = (row[column], self.factors[column]);
             let normalised = match low {
                 _ if count < 0.0 || factor.is_nan() => f64::NAN,
                 _ if constant || !is_count(count) => count,
-                None => count / factor,
+                None if count == 0.0 => 0.0,
+                None => (count + LIFT) / factor - LIFT,
                 Some((dispersion, key)) => {
                     let mut rng = Xoshiro256PlusPlus::seed_from_u64(key ^ self.keys[column]);
                     self.redraw(count, factor, level, dispersion, &mut rng) / self.common
@@ -85,6 +108,13 @@ impl Libraries {
             };
             *log = (normalised + 1.0).log2();
         }
+    }
+
+    /// The mean would not do: a gene may be high in one group of samples and low in another.
+    fn is_low(&self, row: ArrayView1<'_, f64>) -> bool {
+        let counts = || usable(row, &self.factors);
+        let low = counts().filter(|&(count, factor)| count < self.low_level * factor);
+        4 * low.count() >= counts().count()
     }
 
     /// The negative binomial's dispersion, by moments. A rhythm counts as dispersion, so the reads
@@ -200,6 +230,23 @@ mod tests {
                 at(7)
             );
         }
+    }
+
+    #[test]
+    fn a_difference_between_groups_does_not_bring_depth_back() {
+        let counts = ndarray::concatenate![Axis(1), counts(5000, 0.5), counts(5000, 500.0)];
+        let logs = log_counts(counts.view(), &DEPTHS.repeat(6)).unwrap();
+        let at = |start: usize| logs.slice(s![.., start..24;8]).mean().unwrap();
+        assert!((at(0) - at(7)).abs() < 0.03, "{} {}", at(0), at(7));
+    }
+
+    #[test]
+    fn one_shallow_library_is_filled_up_to_the_others() {
+        let counts = counts(20_000, 5.0).select(Axis(1), &[0, 7, 15, 23]);
+        let logs = log_counts(counts.view(), &[0.4, 2.5, 2.5, 2.5]).unwrap();
+        assert_eq!(logs[[0, 1]], (counts[[0, 1]] / 2.5 + 1.0).log2());
+        let means = logs.mean_axis(Axis(0)).unwrap();
+        assert!((means[0] - means[1]).abs() < 0.03, "{means}");
     }
 
     #[test]

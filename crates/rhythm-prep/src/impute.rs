@@ -6,7 +6,10 @@
 use ndarray::{Array2, ArrayView2, Axis, linalg::general_mat_mul, s};
 use rayon::prelude::*;
 
-use crate::{Error, scale::finite_mean};
+use crate::{
+    Error,
+    scale::{finite_mean, varies},
+};
 
 /// Rows to fill, and candidate neighbours, in one tile of distances.
 const TILE: (usize, usize) = (256, 512);
@@ -36,7 +39,7 @@ pub fn impute(values: ArrayView2<'_, f64>, neighbours: usize) -> Result<Array2<f
     let mut filled = values.to_owned();
     let mut wanting: Vec<usize> = (0..values.nrows()).collect();
     wanting.retain(|&row| {
-        values.row(row).iter().any(|value| value.is_nan()) && crate::scale::varies(values.row(row))
+        values.row(row).iter().any(|value| value.is_nan()) && varies(values.row(row))
     });
     if wanting.is_empty() {
         return Ok(filled);

@@ -12,9 +12,9 @@ use crate::{
     scale::finite_mean,
 };
 
-/// The expected count, in the shallowest library, from which counting noise no longer biases a
-/// ratio or a logarithm.
-pub(crate) const ENOUGH_READS: f64 = 30.0;
+/// The reads that each ratio should rest on in the shallowest library. With fewer, the median
+/// is skewed and moves in visible steps.
+const POOL_READS: f64 = 100.0;
 
 /// A library with less than this share of the median depth has failed.
 const FAILED: f64 = 0.01;
@@ -28,7 +28,7 @@ const ROUNDS: usize = 3;
 /// values are skipped.
 ///
 /// ```
-/// let counts = ndarray::array![[100.0, 400.0, 0.0], [300.0, 1200.0, 0.0], [50.0, 9000.0, 0.0]];
+/// let counts = ndarray::array![[2e3, 8e3, 0.0], [3e3, 12e3, 0.0], [1e3, 9e4, 0.0]];
 /// let factors = rhythm_prep::size_factors(counts.view());
 /// assert!((factors[1] / factors[0] - 4.0).abs() < 1e-9);
 /// assert!(factors[2].is_nan());
@@ -115,7 +115,7 @@ fn pools(counts: ArrayView2<'_, f64>, factors: &[f64]) -> Vec<Pool> {
         let highest_first = std::cmp::Reverse((level as f32).to_bits());
         (highest_first, fingerprint(counts.row(row), &keys))
     });
-    let needed = ENOUGH_READS / shallowest(factors);
+    let needed = POOL_READS / shallowest(factors);
     let (mut pools, mut open, mut sum) = (Vec::new(), Pool::new(), 0.0);
     for (level, row) in rows {
         open.push((level, row));

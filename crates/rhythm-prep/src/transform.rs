@@ -122,27 +122,24 @@ impl Applied {
         &self.size_factors
     }
 
+    /// The columns of counts that had too few reads to use, and are now gaps.
+    pub fn left_out(&self) -> impl Iterator<Item = usize> {
+        (0..self.size_factors.len()).filter(|&column| self.size_factors[column].is_nan())
+    }
+
     fn describe_counts(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let factors = self.size_factors.iter().copied();
         let low = factors.clone().fold(f64::NAN, f64::min);
-        let high = factors.clone().fold(f64::NAN, f64::max);
+        let high = factors.fold(f64::NAN, f64::max);
         write!(
             f,
             "counts: median-of-ratios size factors ({low:.2} to {high:.2}), \
              low counts resampled to equal depth, then log2(x + 1)"
         )?;
-        let failed = (1..).zip(factors).filter(|(_, factor)| factor.is_nan());
-        let failed: Vec<String> = failed
-            .map(|(number, _): (usize, _)| number.to_string())
-            .collect();
-        if !failed.is_empty() {
-            write!(
-                f,
-                "; left out as empty or nearly so: sample {}",
-                failed.join(", ")
-            )?;
+        match self.left_out().count() {
+            0 => Ok(()),
+            count => write!(f, "; samples left out as empty or nearly so: {count}"),
         }
-        Ok(())
     }
 }
 

@@ -1,6 +1,6 @@
 use anyhow::Result;
 use clap::Args;
-use rhythm::{Analysis, Design, Detector, Outcome, PeriodRange, Setup, io::Dataset};
+use rhythm::{Analysis, Design, Detector, Outcome, PeriodRange, Setup, io::Dataset, prep::Applied};
 
 use super::{CalibrationArgs, InputFile, MethodArgs, PeriodArgs, PreparationArgs};
 use crate::terminal::{Bar, say};
@@ -41,10 +41,15 @@ impl AnalysisArgs {
         let designs: Vec<Design> = designs.collect::<Result<_, _>>()?;
         let bar = Bar::new();
         let analysis = self.analysis(&designs, periods, &bar, log)?;
-        Ok(match &dataset.groups {
+        let outcomes = match &dataset.groups {
             Some(labels) => analysis.run_groups(values, design, labels)?,
             None => vec![analysis.run(values, design)?],
-        })
+        };
+        drop(bar);
+        if let Some(first) = outcomes.first() {
+            name_left_out(dataset, first.transform());
+        }
+        Ok(outcomes)
     }
 
     /// The analysis, with the methods that can use all of `designs`.
@@ -97,6 +102,16 @@ impl AnalysisArgs {
             "none of the methods can use this design"
         );
         Ok(detectors)
+    }
+}
+
+/// Names the libraries that the transform could not use.
+pub(crate) fn name_left_out(dataset: &Dataset, transform: &Applied) {
+    for sample in transform.left_out() {
+        say(format_args!(
+            "left out a sample with too few reads: `{}`",
+            dataset.table.sample_names()[sample]
+        ));
     }
 }
 

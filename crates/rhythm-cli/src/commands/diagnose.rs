@@ -8,7 +8,10 @@ use rhythm::{
 };
 
 use crate::{
-    args::{InputArgs, OutputArgs, PeriodArgs, PreparationArgs, ReportArgs, check_outputs, groups},
+    args::{
+        InputArgs, OutputArgs, PeriodArgs, PreparationArgs, ReportArgs, check_outputs, groups,
+        name_left_out,
+    },
     terminal::say,
 };
 
@@ -93,6 +96,7 @@ impl Diagnose {
         let mut dataset = self.input.read(None)?;
         let periods = self.periods.resolve(dataset.table.design(), dataset.unit)?;
         let prepared = pipeline.apply(&mut dataset.table)?;
+        name_left_out(&dataset, &prepared.transform);
         say(format_args!("transform: {}", prepared.transform));
         prepared.steps.iter().for_each(say);
 

@@ -19,7 +19,7 @@ Beside the planned design stand even ones with the same number of samples.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, next_help_heading = "Simulation")]
-#[command(mut_arg("rows", |rows| rows.default_value("5000")))]
+#[command(mut_arg("rows", |rows| rows.default_value("10000")))]
 #[command(mut_arg("amplitude", |amplitude| amplitude
     .default_value("1,1.5,2")
     .help("A comma list of amplitudes to try, each one value or LO:HI")))]

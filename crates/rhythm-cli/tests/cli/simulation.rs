@@ -2,7 +2,7 @@
 
 use std::process::Stdio;
 
-use crate::harness::{Folder, Results, Run, assert_close};
+use crate::harness::{Folder, Grid, Results, Run, assert_close, detect, noise, times};
 
 fn run(arguments: &str) -> Run {
     Folder::new().run(arguments)
@@ -104,6 +104,22 @@ fn drifting_depth_makes_rhythms_only_without_the_transform() {
 }
 
 #[test]
+fn an_empty_library_is_left_out_by_name() {
+    let count = |row, sample| {
+        if sample == 2 {
+            0.0
+        } else {
+            (100.0 + 50.0 * noise(row, sample)).round()
+        }
+    };
+    let table = Grid::new(&times(8, 6.0, 1), 1000, count).named(|_, time| format!("ZT{time}"));
+    let results = detect(table.tsv(), "--method cosinor --background none")
+        .says("too few reads: `ZT12`")
+        .results();
+    assert_eq!(results.numbers("n"), [7.0; 1000]);
+}
+
+#[test]
 fn impossible_simulations_are_usage_errors() {
     for (arguments, cause) in [
         ("simulate --rhythmic 20", "between 0 and 1"),
@@ -130,8 +146,9 @@ fn impossible_simulations_are_usage_errors() {
 #[test]
 fn evaluate_shows_what_calibration_mends() {
     let rate = |background| {
-        let options =
-            format!("evaluate --method haystack,jtk --shape cosine,peak --background {background}");
+        let options = format!(
+            "evaluate --method haystack,jtk --shape cosine,peak --amplitude 2 --background {background}"
+        );
         let results = run(&options).results();
         assert_eq!(results.text("shape"), ["cosine", "cosine", "peak", "peak"]);
         assert!(results.numbers("auc").iter().all(|&auc| auc > 0.95));
@@ -150,7 +167,8 @@ fn evaluate_shows_what_calibration_mends() {
 
 #[test]
 fn evaluate_searches_around_the_true_period() {
-    let results = run("evaluate --method cosinor --true-period 8 --times 0,1,...,23").results();
+    let results =
+        run("evaluate --method cosinor --true-period 8 --amplitude 2 --times 0,1,...,23").results();
     assert!(results.numbers("auc")[0] > 0.99 && results.numbers("period_error")[0] < 0.5);
 }
 

@@ -12,11 +12,11 @@ use crate::args::{InputArgs, OutputArgs, ReportArgs, ScenarioArgs, TIMES, check_
 const EXAMPLES: &str = "\
 Examples:
   rhythm evaluate
-  rhythm evaluate --times 0,4,...,44 --shape triangle,peak --method jtk,arser --background none
+  rhythm evaluate --times 0,4,...,44 --shape peak --amplitude 2 --method jtk,arser --background none
   rhythm evaluate --ar1 0.5 --method jtk,omnibus --background permutation
   rhythm evaluate liver.tsv --positives circadian.txt --negatives steady.txt
 
-With no TABLE, each shape and amplitude is simulated apart, at --times [default: 0,2,...,46].";
+With no TABLE, each shape and amplitude is simulated apart.";
 
 #[derive(Args)]
 #[command(after_help = EXAMPLES, mut_args = adapt)]
@@ -54,9 +54,14 @@ fn adapt(arg: Arg) -> Arg {
             .default_value("-")
             .hide_default_value(true)
             .requires("positives"),
-        "times" => arg,
+        "times" => {
+            arg.help("The times to simulate [default: 0,2,...,46], or those of TABLE's samples")
+        }
         "method" => arg.default_value("all"),
         "rows" => arg.default_value("2000"),
+        "amplitude" => arg
+            .default_value("1")
+            .help("A comma list of amplitudes to try, each one value or LO:HI"),
         "rhythmic" => arg.default_value("0.5"),
         _ if arg.get_help_heading() == Some("Input") => {
             arg.requires("positives").hide_short_help(true)

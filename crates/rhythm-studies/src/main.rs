@@ -1,0 +1,62 @@
+//! Regenerates the measured tables and plots in the manual.
+
+mod data;
+mod depth;
+mod futschik;
+mod markdown;
+mod page;
+mod wu;
+
+use std::{path::PathBuf, process::ExitCode};
+
+use clap::{Parser, Subcommand};
+use data::Data;
+use page::Page;
+
+type Result<T> = std::result::Result<T, Box<dyn std::error::Error>>;
+
+/// Reruns a study and rewrites the marked regions of its page.
+#[derive(Parser)]
+struct Arguments {
+    #[command(subcommand)]
+    study: Study,
+    /// The folder that holds the pages
+    #[arg(long, global = true, default_value = "docs")]
+    docs: PathBuf,
+}
+
+#[derive(Subcommand)]
+enum Study {
+    /// Wu et al. (2014): five methods on simulated curves and mouse liver
+    Wu {
+        /// The folder of tables that the page lists
+        data: PathBuf,
+    },
+    /// Futschik & Herzel (2008): three backgrounds on the yeast cell cycle
+    Futschik {
+        /// The folder of tables that the page lists
+        data: PathBuf,
+    },
+    /// False rhythms from sequencing depth that follows the clock
+    Depth,
+}
+
+fn run(Arguments { study, docs }: Arguments) -> Result<()> {
+    match study {
+        Study::Wu { data } => Page::update(&docs, "wu-2014", |page| wu::fill(page, &Data(data))),
+        Study::Futschik { data } => Page::update(&docs, "futschik-2008", |page| {
+            futschik::fill(page, &Data(data))
+        }),
+        Study::Depth => Page::update(&docs, "preprocessing", depth::fill),
+    }
+}
+
+fn main() -> ExitCode {
+    match run(Arguments::parse()) {
+        Ok(()) => ExitCode::SUCCESS,
+        Err(error) => {
+            eprintln!("error: {error}");
+            ExitCode::FAILURE
+        }
+    }
+}
