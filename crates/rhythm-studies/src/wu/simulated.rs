@@ -1,8 +1,11 @@
 //! Every method on every simulated data set.
 
-use rhythm::sim::{
-    Shape,
-    measures::{Bias, Errors, Performance, Preference},
+use rhythm::{
+    report::{Axis, BoxPlot, Figure, LineChart},
+    sim::{
+        Shape,
+        measures::{Bias, Errors, Performance, Preference},
+    },
 };
 
 use super::{
