@@ -24,6 +24,17 @@ pub(super) struct NoiseModel {
     pub(super) is_mixed: bool,
 }
 
+impl NoiseModel {
+    /// Independent, and equal in all groups.
+    pub(super) fn plain(groups: usize) -> Self {
+        Self {
+            weights: vec![1.0; groups],
+            kinds: vec![(Noise::INDEPENDENT, 1.0)],
+            is_mixed: false,
+        }
+    }
+}
+
 /// One row in one group, before any fitting.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Values {

@@ -30,22 +30,45 @@ pub(super) struct Learnt {
     pub(super) priors: [Prior; 2],
 }
 
-/// A table, and those of its rows that vary, by their mean. Even picks from them cover every level
-/// and do not depend on the order of the table.
+/// A table to learn from, with its [`varying_rows`].
 struct Teacher<'a> {
     samples: &'a Samples,
     table: ArrayView2<'a, f64>,
-    rows: Vec<usize>,
+    rows: &'a [usize],
 }
 
 impl Learnt {
-    pub(super) fn new<'a>(samples: &'a Samples, table: ArrayView2<'a, f64>) -> Self {
-        let teacher = Teacher::new(samples, table);
-        let mut noise = NoiseModel {
-            weights: vec![1.0; samples.groups],
-            kinds: vec![(Noise::INDEPENDENT, 1.0)],
-            is_mixed: false,
+    /// Also returns the samples, with a line for each group if the table asks for that.
+    pub(super) fn new(
+        samples: Samples,
+        table: ArrayView2<'_, f64>,
+        period: f64,
+    ) -> (Samples, Self) {
+        let rows = varying_rows(table);
+        let spreads = |samples: &Samples| {
+            let teacher = Teacher {
+                samples,
+                table: table.view(),
+                rows: &rows,
+            };
+            let [_, spreads] = teacher.spreads(&NoiseModel::plain(samples.groups), WEIGHT_ROWS);
+            spreads
         };
+        let lined = samples.with_lines(period);
+        let lined =
+            lined.filter(|lined| lines_help(&spreads(&samples), &spreads(lined), samples.groups));
+        let samples = lined.unwrap_or(samples);
+        let learnt = Self::taught_by(Teacher {
+            samples: &samples,
+            table: table.view(),
+            rows: &rows,
+        });
+        (samples, learnt)
+    }
+
+    fn taught_by(teacher: Teacher<'_>) -> Self {
+        let samples = teacher.samples;
+        let mut noise = NoiseModel::plain(samples.groups);
         // Shared terms carry noise from one group's residuals into another's, until they are weighted.
         for _ in 0..4 {
             teacher.reweigh(&mut noise);
@@ -69,34 +92,46 @@ impl Learnt {
             0 => "too few rows to share variances between them",
             _ => "variances moderated towards a trend in the mean",
         };
-        format!("{correlation}; {variances}")
+        let lines = if samples.has_lines {
+            " about a straight line in each group"
+        } else {
+            ""
+        };
+        format!("{correlation}{lines}; {variances}")
     }
 }
 
-impl<'a> Teacher<'a> {
-    fn new(samples: &'a Samples, table: ArrayView2<'a, f64>) -> Self {
-        let mean_if_varying = |index: usize| {
-            let row = table.row(index);
-            let values = samples
-                .all
-                .iter()
-                .map(|s| row[s.column])
-                .filter(|v| !v.is_nan());
-            let first = values.clone().next()?;
-            let mean = values.clone().sum::<f64>() / values.clone().count() as f64;
-            (values.clone().any(|value| value != first)).then_some((mean, index))
-        };
-        let rows = (0..table.nrows()).into_par_iter().with_min_len(1024);
-        let mut rows: Vec<_> = rows.filter_map(mean_if_varying).collect();
-        rows.sort_by(|a, b| a.0.total_cmp(&b.0));
-        let rows = rows.into_iter().map(|row| row.1).collect();
-        Self {
-            samples,
-            table,
-            rows,
-        }
-    }
+/// Whether the rows' mean F statistic for the groups' own lines is well above 1.
+fn lines_help(without: &[Spread], with: &[Spread], groups: usize) -> bool {
+    let statistic = |(without, with): (&[Spread], &[Spread])| {
+        let gain = |(a, b): (&Spread, &Spread)| b.df * (a.ln_variance - b.ln_variance).exp_m1();
+        let is_seen = without.iter().chain(with).all(|spread| spread.df > 0.0);
+        let gain = without.iter().zip(with).map(gain).sum::<f64>() / (groups - 1) as f64;
+        is_seen.then_some((1.0 + gain).min(30.0))
+    };
+    let rows = without.chunks(groups).zip(with.chunks(groups));
+    let statistics: Vec<f64> = rows.filter_map(statistic).collect();
+    let count = statistics.len() as f64;
+    statistics.iter().sum::<f64>() / count > 2.0 + 6.0 / count.sqrt()
+}
 
+/// The rows that vary, by their mean. Even picks from them cover every level, and do not depend on
+/// the order of the table.
+fn varying_rows(table: ArrayView2<'_, f64>) -> Vec<usize> {
+    let mean_if_varying = |index: usize| {
+        let row = table.row(index);
+        let values = row.iter().copied().filter(|value| !value.is_nan());
+        let first = values.clone().next()?;
+        let mean = values.clone().sum::<f64>() / values.clone().count() as f64;
+        (values.clone().any(|value| value != first)).then_some((mean, index))
+    };
+    let rows = (0..table.nrows()).into_par_iter().with_min_len(1024);
+    let mut rows: Vec<_> = rows.filter_map(mean_if_varying).collect();
+    rows.sort_by(|a, b| a.0.total_cmp(&b.0));
+    rows.into_iter().map(|row| row.1).collect()
+}
+
+impl Teacher<'_> {
     fn pick(&self, most: usize) -> Vec<usize> {
         let (all, count) = (self.rows.len(), self.rows.len().min(most));
         (0..count)

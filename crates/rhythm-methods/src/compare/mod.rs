@@ -3,7 +3,8 @@
 //! **Model.** Each group has its own baseline, cosine and sine at one known period (the
 //! cosinor), and its own noise level. The groups share the covariates and whatever departs from a
 //! cosine: higher harmonics, drift and damping. The same rhythm in each group therefore leaves
-//! neither a difference nor inflated residuals, whatever its shape.
+//! neither a difference nor inflated residuals, whatever its shape. Where a table's groups drift
+//! apart over several cycles, each also gets a straight line.
 //!
 //! **Statistic.** A Wald test that the cosine and sine terms are equal, and another for the
 //! baselines, with Welch's allowance for unequal noise. Variances are moderated towards a trend in
@@ -86,7 +87,7 @@ pub fn compare(
     )?;
     Error::check_length("group labels", design.samples(), groups.of_samples().len())?;
     let samples = Samples::new(design, groups, period)?;
-    let learnt = Learnt::new(&samples, table);
+    let (samples, learnt) = Learnt::new(samples, table, period);
 
     let mut tests = vec![Tests::default(); table.nrows()];
     let mut fits = vec![GroupFit::default(); table.nrows() * samples.groups];

@@ -24,7 +24,7 @@ pub(super) struct Sample {
     pub(super) wave: [f64; 2],
 }
 
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub(super) struct Samples {
     pub(super) all: Vec<Sample>,
     pub(super) groups: usize,
@@ -44,6 +44,8 @@ pub(super) struct Samples {
     pub(super) terms: usize,
     /// Whether all groups have replicates, and times to spare for seeing what they have in common.
     pub(super) shows_disturbances: bool,
+    /// Whether each group has a straight line of its own among the covariates.
+    pub(super) has_lines: bool,
     pub(super) notes: Vec<String>,
 }
 
@@ -80,18 +82,47 @@ impl Samples {
             times: distinct().max().unwrap_or(0),
             terms: 0,
             shows_disturbances: false,
+            has_lines: false,
             notes: Vec::new(),
         };
         samples.check_times(groups, period)?;
         samples.add_covariates(design.covariates());
 
-        let mut layout = Layout::default();
-        layout.arrange(&samples, &(0..design.samples()).collect::<Vec<_>>());
+        let layout = samples.complete_layout();
         samples.check_layout(&layout)?;
         samples.terms = layout.columns().len();
         samples.shows_disturbances = designs.iter().all(Design::has_replicates)
             && distinct().sum::<usize>() > 3 * count + layout.shapes;
         Ok(samples)
+    }
+
+    /// The same with a straight line for each group, if every group runs long enough to tell that
+    /// from its rhythm.
+    pub(super) fn with_lines(&self, period: f64) -> Option<Self> {
+        let mut lined = Self {
+            has_lines: true,
+            ..self.clone()
+        };
+        for members in self.all.chunk_by(|a, b| a.group == b.group) {
+            let (first, span) = (
+                members[0],
+                members[members.len() - 1].time - members[0].time,
+            );
+            if span <= DRIFT_CYCLES * period {
+                return None;
+            }
+            let middle = members.iter().map(|s| s.time).sum::<f64>() / members.len() as f64;
+            let line = |s: &Sample| f64::from(s.group == first.group) * (s.time - middle) / span;
+            lined.covariates.push(self.all.iter().map(line).collect());
+        }
+        let layout = lined.complete_layout();
+        (layout.tells_rhythms && layout.df > self.groups).then_some(lined)
+    }
+
+    fn complete_layout(&self) -> Layout {
+        let mut layout = Layout::default();
+        layout.arrange(self, &(0..self.all.len()).collect::<Vec<_>>());
+        layout
     }
 
     fn check_times(&self, groups: &Groups, period: f64) -> Result<(), Error> {

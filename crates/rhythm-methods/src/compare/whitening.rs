@@ -79,3 +79,45 @@ impl Whitening {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use rhythm_core::{Design, ndarray::Array2, numerics::linalg::symmetric_eigen};
+
+    use super::*;
+    use crate::compare::{Groups, samples::Samples};
+
+    #[test]
+    fn leaves_independent_noise_of_the_same_determinant() {
+        let times: [f64; 11] = [0.0, 0.0, 2.0, 7.0, 7.0, 7.0, 1.0, 3.0, 3.0, 4.0, 9.0];
+        let group = |sample: usize| usize::from(sample >= 6);
+        let groups = Groups::new((0..11).map(|sample| group(sample).to_string())).unwrap();
+        let samples = Samples::new(&Design::new(times).unwrap(), &groups, 24.0).unwrap();
+        let (mut layout, mut whitening) = (Layout::default(), Whitening::default());
+        layout.arrange(&samples, &(0..11).collect::<Vec<_>>());
+        let noise = Noise::ar1(0.6).and_then(|noise| noise.with_white(0.3)?.with_shared(0.5));
+        whitening.prepare(&layout, noise.unwrap(), 2.0, &[1.0, 1.0]);
+
+        let run = |i: usize| (group(i), times[i]);
+        let sd_of_mean =
+            |i| (1.0 + 1.0 / (0..11).filter(|&j| run(j) == run(i)).count() as f64).sqrt();
+        let covariance = Array2::from_shape_fn((11, 11), |(i, j)| match run(i) == run(j) {
+            true => 1.0 + f64::from(i == j),
+            false => {
+                let correlation = 0.7 * 0.6_f64.powf((times[i] - times[j]).abs() / 2.0);
+                f64::from(group(i) == group(j)) * sd_of_mean(i) * sd_of_mean(j) * correlation
+            }
+        });
+        let mut filter = Array2::<f64>::eye(11);
+        for mut impulse in filter.rows_mut() {
+            whitening.apply(impulse.as_slice_mut().unwrap());
+        }
+        let variance = symmetric_eigen(covariance.view())
+            .unwrap()
+            .0
+            .product()
+            .powf(1.0 / 11.0);
+        let error = filter.t().dot(&covariance).dot(&filter) - Array2::<f64>::eye(11) * variance;
+        assert!(error.iter().all(|error| error.abs() < 1e-10));
+    }
+}

@@ -31,7 +31,7 @@ pub struct Axis {
 const LARGEST: f64 = 1e305;
 
 /// The longest tick label, in pixels.
-const WIDEST_LABEL: f64 = 170.0;
+const WIDEST_LABEL: f64 = 200.0;
 
 impl Axis {
     /// A linear axis that fits the data.

@@ -83,13 +83,19 @@ impl Clock {
                 let ring: Vec<_> = (0..WEDGES).flat_map(|wedge| arc(wedge, reach)).collect();
                 canvas.line(&ring, ink, 1.0, Stroke::Solid);
             }
-            let opacity = if self.series.len() > 1 { 0.2 } else { 0.7 };
+            let opacity = if self.series.len() > 1 { 0.2 } else { 0.45 };
             for (index, counts) in self.series.iter().enumerate() {
                 let wedge = |(wedge, &n): (_, &usize)| arc(wedge, (n as f64 / rim as f64).sqrt());
                 let mut outline: Vec<_> = counts.iter().enumerate().flat_map(wedge).collect();
                 outline.push(outline[0]);
                 canvas.polygon(outline.iter().copied(), colour(index).mix(opacity));
                 canvas.line(&outline, colour(index), 1.75, Stroke::Solid);
+            }
+            if let [counts] = &self.series[..] {
+                for (wedge, &n) in counts.iter().enumerate() {
+                    let edge = at(wedge as f64 / WEDGES as f64, (n as f64 / rim as f64).sqrt());
+                    canvas.line(&[centre, edge], colour(0), 0.75, Stroke::Solid);
+                }
             }
             let (inner, outer) = (count(rim / 4), count(rim));
             let scale = format!("{}; rings at {inner} and {outer} rows", self.label);

@@ -108,7 +108,8 @@ impl<'a> HeatMap<'a> {
         };
         let colours = self.colours.fit(self.values.iter().copied(), 0.0);
         let palette = self.palette();
-        canvas::draw(&self.title, (canvas::SIZE.0, 440.0), &[], |canvas| {
+        let height = (180.0 + 40.0 * rows as f64).clamp(300.0, 440.0);
+        canvas::draw(&self.title, (canvas::SIZE.0, height), &[], |canvas| {
             canvas.free.1.0 -= 70.0;
             let (x, y) = (cells(&self.x, columns), cells(&self.y, rows).reversed());
             let panel = canvas.axes(x, y, Grid::None);
@@ -179,8 +180,8 @@ fn colour_bar(canvas: &Canvas<'_>, colours: &Scale, palette: &[RGBColor], x: f64
             HPos::Left,
         );
     }
-    let label = fit_text(colours.label(), LABEL, y.end - y.start);
-    canvas.upright_text(&label, (x + 62.0, y.start.midpoint(y.end)));
+    let label = fit_text(colours.label(), LABEL, y.end - y.start + 40.0);
+    canvas.upright_text(&label, (x + 58.0, y.start.midpoint(y.end)));
 }
 
 #[cfg(test)]

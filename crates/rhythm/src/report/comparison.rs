@@ -35,7 +35,8 @@ impl Report {
 
         let page = summary(Page::new(&self.title), compared);
         let page = note_groups_left_out(page, groups.names().len());
-        let page = changed_rows(page.section("Rhythms that differ"), &rows, &parts, compared);
+        let page = top_rows(page, &rows, &parts, compared);
+        let page = heat_maps(page, &rows, &parts, compared);
         let page = estimates(
             page.section("Amplitudes and peak times"),
             &rows,
@@ -78,48 +79,59 @@ fn summary(page: Page, compared: &Compared) -> Page {
     );
     (compared.notes().iter().fold(page, |page, note| page.note(note)))
         .figure(&bars.draw(), "Gained, lost and changed rest on a test of the difference itself. Same means a rhythm with no evidence of change.")
-        .figure(&histogram.draw(), "Changes pile up near 0, and the other rows should lie level. The dashed line is where all would lie by chance.")
+        .figure(&histogram.draw(), "Changes pile up near 0, and the other rows should lie level, but for those with only a read or two. The dashed line is where all would lie by chance.")
 }
 
-fn differing(compared: &Compared) -> impl Iterator<Item = usize> {
-    (0..compared.calls().len()).filter(|&row| compared.q_rhythm()[row] < compared.fdr())
-}
-
-fn changed_rows(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
+fn top_rows(page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
     let top: Vec<usize> = compared.ranked().into_iter().take(TOP_ROWS).collect();
-    if !top.is_empty() {
-        let remark = |row: usize| format!("q = {}", rounded(compared.q_rhythm()[row], 2));
-        let curves = rows.curves(&top, parts, remark, |row, group| {
-            compared.rhythm(row, group)
-        });
-        page = page.figure(
-            &curves,
-            "The rows of lowest p for a change of rhythm, with each group's cosine.",
-        );
+    if top.is_empty() {
+        return page;
     }
+    let remark = |row: usize| format!("q = {}", rounded(compared.q_rhythm()[row], 2));
+    let curves = rows.curves(&top, parts, remark, |row, group| {
+        compared.rhythm(row, group)
+    });
+    let caption = "The rows of lowest p for a change of rhythm, with each group's cosine.";
+    page.section("The clearest changes")
+        .figure(&curves, caption)
+}
+
+fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
     let strongest_peak = |row: usize| {
         let rhythms = (0..parts.len()).filter_map(|group| compared.rhythm(row, group));
         let strongest = rhythms.max_by(|a, b| a.amplitude.total_cmp(&b.amplitude));
         strongest.map_or(0.0, |rhythm| rhythm.peak_time)
     };
-    let mut order: Vec<_> = differing(compared)
-        .map(|row| (compared.calls()[row], strongest_peak(row), row))
-        .collect();
-    if order.is_empty() {
-        return page
-            .paragraph("No rhythm differs at this false discovery rate, so there is no heat map.");
+    let by_peak = |&call: &Call| {
+        let mut own: Vec<usize> = (0..rows.ids.len())
+            .filter(|&row| compared.calls()[row] == Some(call))
+            .collect();
+        own.sort_by(|&a, &b| strongest_peak(a).total_cmp(&strongest_peak(b)));
+        own
+    };
+    let differing = [Call::Gained, Call::Lost, Call::Changed];
+    for (title, calls) in [
+        ("Rhythms that differ", &differing[..]),
+        ("Rhythms in common", &[Call::Same]),
+    ] {
+        let order: Vec<usize> = calls.iter().flat_map(by_peak).collect();
+        if order.is_empty() {
+            continue;
+        }
+        let counts: Vec<_> = calls
+            .iter()
+            .map(|&call| format!("{} {call}", count(compared.count(call))))
+            .collect();
+        let caption = format!(
+            "From the top: {}. Each row has the same place and scale in every group.",
+            counts.join(", ")
+        );
+        let maps = rows.heat_maps(title, &order, parts);
+        page = maps
+            .iter()
+            .fold(page.section(title), |page, map| page.figure(map, &caption));
     }
-    order.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
-    let order: Vec<usize> = order.into_iter().map(|line| line.2).collect();
-    let [gained, lost, changed] =
-        [Call::Gained, Call::Lost, Call::Changed].map(|c| count(compared.count(c)));
-    let caption = format!(
-        "From the top: {gained} gained, {lost} lost and {changed} changed. \
-         Each row has the same place and scale in every group."
-    );
-    let maps = rows.heat_maps("Rhythms that differ", &order, parts);
-    maps.iter()
-        .fold(page, |page, map| page.figure(map, &caption))
+    page
 }
 
 fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared) -> Page {

@@ -165,7 +165,10 @@ fn distributions(
 fn correlations(page: Page, diagnosis: &Diagnosis, time: &Time) -> Page {
     let times = time.columns(diagnosis.setup.design());
     diagnosis.sources.iter().fold(page, |page, source| {
-        let title = of_group(&source.source, diagnosis.group.as_deref());
+        let title = of_group(
+            &format!("Correlations of {}", source.source),
+            diagnosis.group.as_deref(),
+        );
         let map = HeatMap::new(
             title,
             source.correlations.matrix(),

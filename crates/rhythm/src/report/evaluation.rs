@@ -55,24 +55,25 @@ impl Report {
         }
         let time = self.time(design, period);
         for (name, methods) in trials.iter().take(MOST_PLOTTED) {
-            let roc = (methods.iter()).fold(LineChart::roc(name).size(520, 400), |chart, m| {
-                chart.line(m.method(), m.roc().outline())
-            });
+            let roc = (methods.iter()).fold(
+                LineChart::roc(format!("ROC: {name}")).size(520, 400),
+                |chart, m| chart.line(m.method(), m.roc().outline()),
+            );
             let bars = BarChart::new(
-                "Rhythms found",
+                format!("Rhythms found: {name}"),
                 Axis::new(format!("Share {found}")).range(0.0, 1.0),
             );
             let bars = (methods.iter()).fold(bars, |bars, m| {
                 bars.bar(m.method(), m.at_fdr(self.fdr).sensitivity())
             });
             let peak_times = errors(
-                "Peak time",
+                format!("Peak time errors: {name}"),
                 &time.label("Estimate less truth"),
                 methods,
                 Performance::peak_time_errors,
             );
             let amplitudes = errors(
-                "Amplitude",
+                format!("Amplitude errors: {name}"),
                 "Estimate less truth (simulated units)",
                 methods,
                 Performance::amplitude_errors,
@@ -86,7 +87,7 @@ impl Report {
                 )
                 .figure(
                     &bars.draw(),
-                    "A fair contest only where the false share of calls is kept.",
+                    "Compare methods by this only where their false share of calls is below the FDR.",
                 )
                 .figure(&peak_times, caption)
                 .figure(&amplitudes, caption);
@@ -155,12 +156,12 @@ impl Report {
 }
 
 fn errors(
-    what: &str,
+    title: String,
     axis: &str,
     methods: &[Performance],
     of: fn(&Performance) -> Errors,
 ) -> Figure {
-    let plot = BoxPlot::new(format!("{what} errors"), axis).guide(0.0);
+    let plot = BoxPlot::new(title, axis).guide(0.0);
     let add = |plot: BoxPlot, method: &Performance| {
         plot.summary(method.method(), of(method).percentiles())
     };

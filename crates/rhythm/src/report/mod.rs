@@ -120,7 +120,7 @@ impl Report {
     fn time(&self, design: &Design, period: f64) -> Time {
         let is_circadian =
             PeriodRange::default_for(design).is_ok() && (6.0..=48.0).contains(&period);
-        let guess = if is_circadian { "h" } else { "time units" };
+        let guess = if is_circadian { "h" } else { "input units" };
         let unit = self.unit.as_deref().unwrap_or(guess).to_owned();
         Time { unit, period }
     }

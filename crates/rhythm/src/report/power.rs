@@ -41,10 +41,11 @@ impl Report {
                     .iter()
                     .filter(|line| line.estimate.method == method)
                     .collect();
-                page = page.figure(
-                    &self.power_plot(method, &own, name),
-                    "Designs are given as times × replicates.",
-                );
+                let caption = "Designs are given as times × replicates.";
+                page = page.figure(&self.power_bars(&own, name), caption);
+                if own.iter().any(|line| line.amplitude != own[0].amplitude) {
+                    page = page.figure(&self.power_curves(&own, name), caption);
+                }
             }
         }
         let columns = [
@@ -68,37 +69,48 @@ impl Report {
                 .collect()
         };
         self.with_settings(
-            page.section("Figures")
+            page.section("All designs")
                 .table(&columns, lines.iter().map(line)),
             &[],
         )
     }
 
-    /// Power against amplitude, or bars if there is only one amplitude.
-    fn power_plot(
+    fn found_axis(&self) -> Axis {
+        Axis::new(format!("Share found at FDR {}", self.fdr)).range(0.0, 1.0)
+    }
+
+    /// The designs side by side, at the amplitude where the planned one finds nearest to half.
+    fn power_bars(
         &self,
-        method: &str,
         lines: &[&PlannedPower],
         name: impl Fn(&PlannedPower) -> String,
     ) -> Figure {
-        let title = format!("Power of {method}");
-        let found = Axis::new(format!("Share found at FDR {}", self.fdr)).range(0.0, 1.0);
-        if lines
+        let distance =
+            |line: &PlannedPower| f64::from(!line.planned) + (line.estimate.found - 0.5).abs();
+        let telling = lines.iter().fold(
+            lines[0],
+            |a, b| if distance(b) < distance(a) { b } else { a },
+        );
+        let title = format!(
+            "Power of {} at amplitude {}",
+            telling.estimate.method, telling.amplitude
+        );
+        let lines = lines
             .iter()
-            .all(|line| line.amplitude == lines[0].amplitude)
-        {
-            let bars = BarChart::new(
-                format!("{title} at amplitude {}", lines[0].amplitude),
-                found,
-            );
-            return lines
-                .iter()
-                .fold(bars, |bars, line| {
-                    bars.bar(&name(line), line.estimate.found)
-                })
-                .draw();
-        }
-        let mut chart = LineChart::new(title, "Amplitude (simulated units)", found);
+            .filter(|line| line.amplitude == telling.amplitude);
+        let add = |bars: BarChart, line: &&PlannedPower| bars.bar(&name(line), line.estimate.found);
+        lines
+            .fold(BarChart::new(title, self.found_axis()), add)
+            .draw()
+    }
+
+    fn power_curves(
+        &self,
+        lines: &[&PlannedPower],
+        name: impl Fn(&PlannedPower) -> String,
+    ) -> Figure {
+        let title = format!("Power of {}", lines[0].estimate.method);
+        let mut chart = LineChart::new(title, "Amplitude (simulated units)", self.found_axis());
         for design in lines.chunk_by(|a, b| a.design == b.design) {
             let mut points: Vec<_> = design
                 .iter()

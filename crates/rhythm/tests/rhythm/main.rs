@@ -2,8 +2,11 @@
 
 mod behaviour;
 mod calibration;
+mod compare;
 mod conformance;
 mod kernels;
 mod parity;
 mod slow;
+#[cfg(feature = "report")]
+mod reports;
 mod support;

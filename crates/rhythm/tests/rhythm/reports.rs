@@ -1,0 +1,132 @@
+//! Reports made from real results.
+
+use rhythm::{
+    Analysis, Comparison, Design, Groups, Table, methods,
+    ndarray::Array2,
+    null::Calibration,
+    prep::{Pipeline, Transform},
+    report::Report,
+    sim::Simulation,
+};
+
+fn simulated(design: Design, rows: usize) -> Table {
+    let simulation = Simulation::new(design).rows(rows / 2, rows - rows / 2);
+    simulation
+        .amplitude(3.0)
+        .unwrap()
+        .run()
+        .unwrap()
+        .into_table()
+        .unwrap()
+}
+
+fn with_ids(table: &Table, id: impl Fn(usize) -> String) -> Table {
+    let ids = (0..table.ids().len()).map(id).collect();
+    Table::new(ids, table.design().clone(), table.values().to_owned()).unwrap()
+}
+
+/// The titles of a page's figures.
+fn figures(html: &str) -> Vec<&str> {
+    let labels = html.split("role=\"img\" aria-label=\"").skip(1);
+    labels.map(|rest| rest.split_once('"').unwrap().0).collect()
+}
+
+#[test]
+fn fifty_thousand_rows_by_all_methods_fit_in_ten_megabytes() {
+    let table = simulated(Design::even(12, 4.0).unwrap(), 50_000);
+    let table = with_ids(&table, |row| format!("ENSMUSG{row:011}.10"));
+    let analysis = Analysis::new().calibration(Calibration::new().draws(1).unwrap());
+    let analysis = methods::NAMES
+        .into_iter()
+        .filter_map(methods::by_name)
+        .fold(analysis, Analysis::boxed_detector);
+    let outcome = analysis.run(table.values(), table.design()).unwrap();
+    let html = Report::new("")
+        .detection(&table, &[outcome])
+        .unwrap()
+        .to_html();
+    println!("{} bytes", html.len());
+    assert!(html.len() < 10_000_000);
+    assert!(html.matches("[\"ENSMUSG").count() == 50_000);
+
+    let figures = figures(&html);
+    for title in [
+        "Rhythmic rows",
+        "Peak times",
+        "p-values of omnibus",
+        "Autocorrelation",
+        "Agreement between methods",
+    ] {
+        assert!(figures.contains(&title), "{title}");
+    }
+    assert!(html.contains("adaptive background"));
+    let without_namespaces = html.replace("http://www.w3.org/", "");
+    assert!(!without_namespaces.contains("http:") && !without_namespaces.contains("https:"));
+}
+
+#[test]
+fn ids_and_group_names_stay_text() {
+    let table = simulated(Design::replicated(8, 3.0, 4).unwrap(), 12);
+    let table = with_ids(&table, |row| ["<b>x</b>&", "</script>"][row % 2].to_owned());
+    let (values, design, labels) = (table.values(), table.design(), ["<i>", "<u>"].repeat(16));
+    let outcomes = Analysis::new().run_groups(values, design, &labels).unwrap();
+    let compared = Comparison::new()
+        .run(values, design, &Groups::new(labels).unwrap())
+        .unwrap();
+    let report = Report::new("<b>").unit("<b>");
+    for page in [
+        report.detection(&table, &outcomes),
+        report.comparison(&table, &compared),
+    ] {
+        let html = page.unwrap().to_html();
+        assert!(["<b>", "<i>", "<u>"].iter().all(|tag| !html.contains(tag)));
+        assert_eq!(html.matches("</script>").count(), 2);
+        assert!(html.contains("&lt;b&gt;x&lt;/b&gt;&amp;") && html.contains("&lt;u&gt;"));
+    }
+}
+
+#[test]
+fn a_table_with_nothing_to_show_still_gets_its_report() {
+    let design = Design::replicated(6, 4.0, 2).unwrap();
+    let groups = Groups::new(["a", "b"].repeat(6)).unwrap();
+    for rows in [0, 1, 30] {
+        let table = Table::new(
+            vec!["flat".into(); rows],
+            design.clone(),
+            Array2::ones((rows, 12)),
+        )
+        .unwrap();
+        let outcome = Analysis::new().run(table.values(), &design).unwrap();
+        let compared = Comparison::new()
+            .run(table.values(), &design, &groups)
+            .unwrap();
+        let report = Report::new("");
+        for page in [
+            report.detection(&table, &[outcome]),
+            report.comparison(&table, &compared),
+        ] {
+            assert_eq!(
+                page.unwrap().to_html().matches("\"constant\"").count(),
+                rows
+            );
+        }
+    }
+}
+
+#[test]
+fn results_are_never_drawn_over_other_values() {
+    let table = simulated(Design::even(12, 4.0).unwrap(), 20);
+    let pipeline = Pipeline::new().transform(Transform::None).standardise(true);
+    let outcomes = [Analysis::new()
+        .pipeline(pipeline.clone())
+        .run(table.values(), table.design())
+        .unwrap()];
+    assert!(Report::new("").detection(&table, &outcomes).is_err());
+    let report = Report::new("").pipeline(pipeline);
+    assert!(report.detection(&table, &outcomes).is_ok());
+    assert!(
+        report
+            .detection(&table.select_rows(&[0]).unwrap(), &outcomes)
+            .is_err()
+    );
+}
