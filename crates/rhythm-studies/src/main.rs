@@ -5,6 +5,7 @@ mod depth;
 mod futschik;
 mod markdown;
 mod page;
+mod readme;
 mod wu;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -39,6 +40,8 @@ enum Study {
     },
     /// False rhythms from sequencing depth that follows the clock
     Depth,
+    /// The figure in the README
+    Readme,
 }
 
 fn run(Arguments { study, docs }: Arguments) -> Result<()> {
@@ -47,6 +50,7 @@ fn run(Arguments { study, docs }: Arguments) -> Result<()> {
         Study::Futschik { data } => Page::update(&docs, "futschik-2008", |page| {
             futschik::fill(page, &Data(data))
         }),
+        Study::Readme => readme::draw(&docs),
         Study::Depth => Page::update(&docs, "preprocessing", depth::fill),
     }
 }

@@ -101,7 +101,8 @@ impl Learnt {
     }
 }
 
-/// Whether the rows' mean F statistic for the groups' own lines is well above 1.
+/// Whether the rows' mean F statistic for the groups' own lines is well above 1. In few rows it must
+/// be far above, as lines would also hide their serial correlation.
 fn lines_help(without: &[Spread], with: &[Spread], groups: usize) -> bool {
     let statistic = |(without, with): (&[Spread], &[Spread])| {
         let gain = |(a, b): (&Spread, &Spread)| b.df * (a.ln_variance - b.ln_variance).exp_m1();
@@ -112,7 +113,7 @@ fn lines_help(without: &[Spread], with: &[Spread], groups: usize) -> bool {
     let rows = without.chunks(groups).zip(with.chunks(groups));
     let statistics: Vec<f64> = rows.filter_map(statistic).collect();
     let count = statistics.len() as f64;
-    statistics.iter().sum::<f64>() / count > 2.0 + 6.0 / count.sqrt()
+    statistics.iter().sum::<f64>() / count > 2.0 + 20.0 / count.sqrt()
 }
 
 /// The rows that vary, by their mean. Even picks from them cover every level, and do not depend on

@@ -6,7 +6,7 @@ mod compare;
 mod conformance;
 mod kernels;
 mod parity;
-mod slow;
 #[cfg(feature = "report")]
 mod reports;
+mod slow;
 mod support;

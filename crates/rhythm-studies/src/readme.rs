@@ -1,8 +1,6 @@
-//! Draws the README's figure from simulated rows:
-//!
-//! ```sh
-//! cargo run --release -p rhythm --features report --example readme_figure > docs/figures/readme.svg
-//! ```
+//! The README's figure, from simulated rows.
+
+use std::path::Path;
 
 use rhythm::{
     Analysis, Design, Error,
@@ -12,13 +10,13 @@ use rhythm::{
     sim::{NoiseModel, Simulation},
 };
 
-fn main() -> Result<(), Error> {
+pub(crate) fn draw(docs: &Path) -> crate::Result<()> {
     let simulation = Simulation::new(Design::even(24, 2.0)?);
-    print!(
-        "{}",
-        Figure::grid(&[rhythms(&simulation)?, false_alarms(&simulation)?], 2)
-    );
-    Ok(())
+    let figure = Figure::grid(&[rhythms(&simulation)?, false_alarms(&simulation)?], 2);
+    Ok(rhythm::io::write_file(
+        docs.join("figures/readme.svg"),
+        figure.to_string(),
+    )?)
 }
 
 fn rhythms(simulation: &Simulation) -> Result<Figure, Error> {
