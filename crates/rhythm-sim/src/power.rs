@@ -6,7 +6,7 @@ use crate::{Error, Simulated, Simulation, measures::Performance};
 const RHYTHMIC_ROWS: usize = 2000;
 
 /// The most experiments, and the most rows over all of them, that repeating may come to.
-const MOST: (usize, usize) = (200, 200_000);
+const MOST: (usize, usize) = (40, 200_000);
 
 /// What one method can expect to find in a planned experiment.
 #[derive(Clone, Debug, PartialEq)]
@@ -16,6 +16,8 @@ pub struct Power {
     pub method: String,
     /// The share of rhythmic rows that were called.
     pub found: f64,
+    /// The binomial standard error of that share, from the number of rhythms simulated.
+    pub standard_error: f64,
     /// The share of an experiment's calls that were false, on average: the realised FDR.
     pub false_share: f64,
     /// The number of experiments simulated.
@@ -27,7 +29,8 @@ impl Simulation {
     /// that it runs.
     ///
     /// Power depends on the size of the table and its share of rhythms, so set [`Simulation::rows`]
-    /// as in the real study. The experiment is repeated until about 2,000 rhythms have been drawn.
+    /// as in the real study. The experiment is repeated until about 2,000 rhythms have been drawn,
+    /// but at most 40 times.
     ///
     /// ```
     /// use rhythm_core::Design;
@@ -74,6 +77,7 @@ impl Simulation {
                     powers.push(Power {
                         method,
                         found: 0.0,
+                        standard_error: 0.0,
                         false_share: 0.0,
                         experiments,
                     });
@@ -85,6 +89,8 @@ impl Simulation {
         }
         for power in &mut powers {
             power.found /= experiments as f64;
+            let rhythms = (experiments * self.rhythmic) as f64;
+            power.standard_error = (power.found * (1.0 - power.found) / rhythms).sqrt();
             power.false_share /= experiments as f64;
         }
         Ok(powers)

@@ -60,6 +60,7 @@ impl Power {
             "method",
             "found",
             "false_share",
+            "found_standard_error",
         ];
         Ok(output.write_rows(&header, lines.len(), |index, row| {
             let PlannedPower {
@@ -76,7 +77,8 @@ impl Power {
                 .push(&amplitude.to_string())
                 .push(&estimate.method)
                 .push(estimate.found)
-                .push(estimate.false_share);
+                .push(estimate.false_share)
+                .push(estimate.standard_error);
         })?)
     }
 

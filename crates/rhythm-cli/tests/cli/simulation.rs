@@ -201,6 +201,8 @@ fn power_rises_with_amplitude_and_rivals_cost_the_same() {
         planned.len() == 2 && planned[0] < 0.5 && planned[1] > 0.95,
         "{planned:?}"
     );
+    let errors = results.numbers("found_standard_error");
+    assert!(errors[0] < 0.012 && errors.iter().any(|&error| error > 0.0));
     assert!(results.having("design", "equal_cost").rows.len() >= 6);
     for (times, replicates) in results
         .numbers("times")
