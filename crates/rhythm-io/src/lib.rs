@@ -39,3 +39,12 @@ pub use source::{Checksum, Source};
 pub use table::{Dataset, TableReader};
 pub use times::{TimeUnit, parse_times, times_from_names};
 pub use write::{Cell, Format, Output, Row, discard_unfinished, write_file};
+
+#[cfg(test)]
+fn seeded() -> proptest::test_runner::Config {
+    proptest::test_runner::Config {
+        rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+        cases: 2000,
+        ..Default::default()
+    }
+}

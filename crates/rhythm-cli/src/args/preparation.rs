@@ -10,7 +10,8 @@ use crate::failure::usage;
 #[command(next_help_heading = "Preparation")]
 pub(crate) struct PreparationArgs {
     /// The scale to test on; auto takes a genome-sized table of whole numbers for read counts
-    #[arg(long, default_value = "auto", value_parser = one_of(Transform::ALL.map(|t| (t.name(), t))))]
+    #[arg(long, default_value = "auto")]
+    #[arg(value_parser = one_of(Transform::ALL.map(|t| (t.name(), t))))]
     transform: Transform,
 
     /// Leave untested the rows that miss more than this share of their values

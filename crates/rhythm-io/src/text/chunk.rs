@@ -234,6 +234,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::seeded())]
+
         #[test]
         fn cutting_changes_no_record(text in "[a,\"\r\n]{0,30}", seen in 0..=30_usize) {
             let bytes = text.as_bytes();

@@ -134,6 +134,7 @@ pub(super) fn tokens(name: &str) -> Vec<Token> {
             tokens.push(token(Mark::Leading, 0..end));
         }
     }
+    tokens.retain(|token| token.value.abs() < 1e100);
     tokens
 }
 

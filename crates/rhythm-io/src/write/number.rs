@@ -103,6 +103,8 @@ mod tests {
     }
 
     proptest! {
+        #![proptest_config(crate::seeded())]
+
         #[test]
         fn keeps_ten_digits(digits in -10.0..10.0_f64, exponent in prop_oneof![-12..12, -307..307]) {
             let number = digits * 10_f64.powi(exponent);

@@ -17,7 +17,7 @@ fn value() -> impl Strategy<Value = f64> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig::with_cases(64))]
+    #![proptest_config(crate::seeded(64))]
 
     #[test]
     fn what_is_written_is_read_back(
