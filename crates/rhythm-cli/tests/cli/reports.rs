@@ -12,7 +12,7 @@ fn each_command_writes_its_report_and_the_same_results() {
         ("compare table --transform log2", "Shifts of peak time"),
         ("diagnose table", "Power spectrum: WT"),
         (
-            "evaluate --rows 60 --method cosinor,jtk",
+            "evaluate --rows 60 --shape cosine --amplitude 2 --method cosinor,jtk",
             "ROC: cosine, amplitude 2",
         ),
         (

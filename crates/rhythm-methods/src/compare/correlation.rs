@@ -30,6 +30,10 @@ const GAIN: f64 = 4.0;
 const GAIN_IF_CORRELATED: f64 = 1.5;
 const MOST_KINDS: usize = 6;
 
+/// Rounds of EM for a mixture's shares, and the share below which a kind is dropped.
+const EM_ROUNDS: usize = 120;
+const LEAST_SHARE: f64 = 0.002;
+
 /// Doubt about a single kind is carried by at most this many.
 const QUANTILES: usize = 32;
 
@@ -87,7 +91,7 @@ pub(super) fn candidates(samples: &Samples, rows: usize) -> Vec<(Noise, f64)> {
 /// line for each row and a column for each of `kinds`.
 pub(super) fn choose(
     kinds: &[(Noise, f64)],
-    mut ln_likelihoods: Array2<f64>,
+    ln_likelihoods: Array2<f64>,
 ) -> (Vec<(Noise, f64)>, bool) {
     let totals = ln_likelihoods.sum_axis(Axis(0));
     let mut posterior: Vec<f64> = kinds
@@ -97,29 +101,17 @@ pub(super) fn choose(
         .collect();
     to_probabilities(&mut posterior);
 
-    for mut row in ln_likelihoods.rows_mut() {
+    let mut likelihoods = ln_likelihoods;
+    for mut row in likelihoods.rows_mut() {
         let best = row.fold(f64::MIN, |best, &value| best.max(value));
         row.mapv_inplace(|value| (value - best).max(-600.0).exp());
     }
-    let mut mixture = grow_mixture(&ln_likelihoods, largest(&posterior));
+    let mixture = grow_mixture(&likelihoods, largest(&posterior));
     let is_mixed = mixture.len() > 1;
     let chosen = if is_mixed {
-        // A sharp rhythm that has changed looks like a row with a disturbance of its own. So all
-        // rows are given that of the median row, and differ only in their serial correlation.
-        mixture.sort_by(|a, b| kinds[a.0].0.shared().total_cmp(&kinds[b.0].0.shared()));
-        let mut total = 0.0;
-        let median = mixture.iter().find(|kind| {
-            total += kind.1;
-            total >= 0.5
-        });
-        let median = median.map_or(0, |kind| kind.0);
-        for (kind, mut column) in kinds.iter().zip(ln_likelihoods.columns_mut()) {
-            if kind.0.shared() != kinds[median].0.shared() {
-                column.fill(0.0);
-            }
-        }
-        grow_mixture(&ln_likelihoods, median)
+        with_one_disturbance(kinds, mixture, likelihoods)
     } else if posterior[0] >= 0.5 {
+        // Slight doubt about independence would cost a strong change most of its significance.
         vec![(0, 1.0)]
     } else {
         quantiles(&posterior)
@@ -128,6 +120,27 @@ pub(super) fn choose(
         .into_iter()
         .map(|(kind, share)| (kinds[kind].0, share));
     (chosen.collect(), is_mixed)
+}
+
+/// A sharp rhythm that has changed looks like a row with a disturbance of its own. So all rows are
+/// given that of the median row, and differ only in their serial correlation.
+fn with_one_disturbance(
+    kinds: &[(Noise, f64)],
+    mut mixture: Vec<(usize, f64)>,
+    mut likelihoods: Array2<f64>,
+) -> Vec<(usize, f64)> {
+    let shared = |kind: usize| kinds[kind].0.shared();
+    mixture.sort_by(|a, b| shared(a.0).total_cmp(&shared(b.0)));
+    let mut total = 0.0;
+    let median = mixture.iter().find(|kind| {
+        total += kind.1;
+        total >= 0.5
+    });
+    let median = median.map_or(0, |kind| kind.0);
+    for kind in (0..kinds.len()).filter(|&kind| shared(kind) != shared(median)) {
+        likelihoods.column_mut(kind).fill(0.0);
+    }
+    grow_mixture(&likelihoods, median)
 }
 
 fn largest<'a>(values: impl IntoIterator<Item = &'a f64>) -> usize {
@@ -162,14 +175,14 @@ fn grow_mixture(likelihoods: &Array2<f64>, first: usize) -> Vec<(usize, f64)> {
     // A second kind may help only once a third has come, so a step without gain is not the end.
     for _ in 0..2 * MOST_KINDS {
         let promise = trial.densities.mapv(f64::recip).dot(likelihoods);
-        let mut kinds = trial.kinds_above(0.002);
+        let mut kinds = trial.kinds_in_use();
         let next = largest(&promise);
         if kinds.contains(&next) {
             break;
         }
         kinds.push(next);
         trial = Mixture::fit(likelihoods, kinds);
-        trial = Mixture::fit(likelihoods, trial.kinds_above(0.002));
+        trial = Mixture::fit(likelihoods, trial.kinds_in_use());
         if trial.kinds.len() <= MOST_KINDS && trial.merit(gain) > best.merit(gain) {
             best = trial.clone();
         }
@@ -197,11 +210,8 @@ impl Mixture {
             }
             densities
         };
-        for _ in 0..if kinds.len() > 1 && !part.is_empty() {
-            120
-        } else {
-            0
-        } {
+        let rounds = if kinds.len() > 1 { EM_ROUNDS } else { 0 };
+        for _ in 0..rounds {
             shares *= &(part.dot(&densities(&shares).mapv_into(f64::recip)) / part.ncols() as f64);
         }
         Self {
@@ -211,12 +221,12 @@ impl Mixture {
         }
     }
 
-    fn kinds_above(&self, share: f64) -> Vec<usize> {
+    fn kinds_in_use(&self) -> Vec<usize> {
         let kept = self
             .kinds
             .iter()
             .zip(&self.shares)
-            .filter(|kind| *kind.1 > share);
+            .filter(|kind| *kind.1 > LEAST_SHARE);
         kept.map(|kind| *kind.0).collect()
     }
 

@@ -24,6 +24,9 @@ const PRIOR_ROWS: usize = 12_000;
 const CORRELATION_BUDGET: usize = 1_500_000_000;
 const FEWEST_CORRELATION_ROWS: usize = 20;
 
+/// This many kinds of noise at a time share each row's layout, without holding all factorisations.
+const BATCH: usize = 8;
+
 pub(super) struct Learnt {
     pub(super) noise: NoiseModel,
     /// For the baselines and for the rhythms.
@@ -185,7 +188,6 @@ impl Teacher<'_> {
         let rows = self
             .pick((CORRELATION_BUDGET / per_row).clamp(FEWEST_CORRELATION_ROWS, CORRELATION_ROWS));
 
-        // A few kinds at a time share each row's layout, without holding all their factorisations.
         let of_kinds = |kinds: &[(Noise, f64)]| {
             let noise = NoiseModel {
                 kinds: kinds.to_vec(),
@@ -202,7 +204,7 @@ impl Teacher<'_> {
             }
             (kinds.len(), found)
         };
-        const BATCH: usize = 8;
+
         let batches: Vec<(usize, Vec<f64>)> = kinds.par_chunks(BATCH).map(of_kinds).collect();
         let shape = (batches[0].1.len() / batches[0].0, kinds.len());
         Array2::from_shape_fn(shape, |(row, kind)| {

@@ -34,8 +34,8 @@ pub struct LineChart {
 
 type Pairs = Vec<(f64, f64)>;
 
-/// Markers that a series may have before overlapping ones are left out.
-const MOST_MARKERS: usize = 600;
+/// The most markers in a series. Of more, those closest to another are left out.
+const MOST_MARKERS: usize = 800;
 
 impl LineChart {
     /// An empty chart.
@@ -85,7 +85,7 @@ impl LineChart {
         self.add(label, Stroke::Dashed, points.into_iter().collect())
     }
 
-    /// Adds markers. Of very many, those hidden by others are left out.
+    /// Adds markers. Very many are thinned where they crowd.
     pub fn points(self, label: &str, points: impl IntoIterator<Item = (f64, f64)>) -> Self {
         self.add(label, Stroke::Markers, points.into_iter().collect())
     }
@@ -170,13 +170,14 @@ fn scatter(canvas: &Canvas<'_>, panel: &Panel, index: usize, points: &[(f64, f64
     let mut places: Vec<_> = points.iter().filter(inside).map(|&p| panel.at(p)).collect();
     let (radius, opacity) = match places.len() {
         ..=60 => (3.5, 0.85),
-        61..=MOST_MARKERS => (2.5, 0.6),
-        _ => {
-            let mut taken = HashSet::new();
-            places.retain(|&(x, y)| taken.insert(((x / 4.0) as i32, (y / 4.0) as i32)));
-            (2.2, 0.5)
-        }
+        _ => (2.5, 0.6),
     };
+    let mut cell = 2.0;
+    while places.len() > MOST_MARKERS {
+        let mut taken = HashSet::new();
+        places.retain(|&(x, y)| taken.insert(((x / cell) as i32, (y / cell) as i32)));
+        cell *= 1.25;
+    }
     for place in places {
         canvas.marker(place, index, radius, opacity);
     }

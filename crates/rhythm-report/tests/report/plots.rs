@@ -93,7 +93,12 @@ fn any_values_give_a_sound_file() {
 #[test]
 fn files_do_not_grow_with_the_data() {
     let values: Vec<f64> = (0..200_000).map(|i| f64::from(i) / 2e5).collect();
-    for figure in every_plot("x", &values, &Axis::default()) {
+    let cloud = values.iter().map(|&x| (x, (1e4 * x).fract()));
+    let cloud = LineChart::new("", "", "").points("", cloud).draw();
+    for figure in every_plot("x", &values, &Axis::default())
+        .iter()
+        .chain([&cloud])
+    {
         assert!(figure.to_string().len() < 100_000);
     }
 }

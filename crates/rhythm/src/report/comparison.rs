@@ -97,16 +97,17 @@ fn top_rows(page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared
 }
 
 fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
-    let strongest_peak = |row: usize| {
-        let rhythms = (0..parts.len()).filter_map(|group| compared.rhythm(row, group));
-        let strongest = rhythms.max_by(|a, b| a.amplitude.total_cmp(&b.amplitude));
-        strongest.map_or(0.0, |rhythm| rhythm.peak_time)
+    let peak = |row: usize| {
+        let cycling =
+            (0..parts.len()).find(|&group| compared.q_cycling_in(group)[row] < compared.fdr());
+        let rhythm = compared.rhythm(row, cycling.unwrap_or(0));
+        rhythm.map_or(0.0, |rhythm| rhythm.peak_time)
     };
     let by_peak = |&call: &Call| {
         let mut own: Vec<usize> = (0..rows.ids.len())
             .filter(|&row| compared.calls()[row] == Some(call))
             .collect();
-        own.sort_by(|&a, &b| strongest_peak(a).total_cmp(&strongest_peak(b)));
+        own.sort_by(|&a, &b| peak(a).total_cmp(&peak(b)));
         own
     };
     let differing = [Call::Gained, Call::Lost, Call::Changed];
@@ -123,8 +124,8 @@ fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Com
             .map(|&call| format!("{} {call}", count(compared.count(call))))
             .collect();
         let caption = format!(
-            "From the top: {}. Each row has the same place and scale in every group.",
-            counts.join(", ")
+            "{}. Each row has the same place and scale in every group.",
+            counts.join(", then ")
         );
         let maps = rows.heat_maps(title, &order, parts);
         page = maps
@@ -192,7 +193,7 @@ fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared
         let chart = chart.guide([(0.0, 0.0), (largest, largest)]);
         page = page.figure(
             &chart.draw(),
-            "Half of peak to trough. On the dashed line it is the same in both groups.",
+            "Half of peak to trough. On the dashed line it is the same in both groups. Crowded points are thinned.",
         );
     }
     page

@@ -228,6 +228,12 @@ fn known_limits() {
         .0 < 0.18
     );
 
+    let gaps = Study::pair(8, 3.0, 4)
+        .with(|study| study.missing = 0.2)
+        .data();
+    let subjects = gaps.with_classes(|sample| sample % 4 + 4 * (sample / 32), 2.0, 0.7);
+    assert!(rates("nested subjects, gaps", subjects.compare().tests()).0 < 0.075);
+
     let interleaved = Study::new([design(6, 4.0, 3), later(6, 4.0, 3)]).shapes(&[Shape::Square]);
     let compared = interleaved.data().compare();
     rates("square, 6 different times", compared.tests());
