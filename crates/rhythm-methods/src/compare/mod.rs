@@ -9,8 +9,8 @@
 //! **Statistic.** A Wald test that the cosine and sine terms are equal, and another for the
 //! baselines, with Welch's allowance for unequal noise. Variances are moderated towards a trend in
 //! the mean, as in limma. Serial correlation, and disturbances that replicates share, are learnt
-//! from the table and removed by generalised least squares. Where a covariate's classes are nested
-//! within the groups, as subjects are, they are the unit of replication.
+//! from the table and removed by generalised least squares. Where a covariate's classes are subjects,
+//! nested within the groups or followed across them, they are the unit of replication.
 //!
 //! **Assumptions.** One period for all groups, and roughly normal noise that is independent between
 //! them.
@@ -20,6 +20,7 @@
 
 mod basis;
 mod correlation;
+mod covariates;
 mod fitter;
 mod groups;
 mod inference;

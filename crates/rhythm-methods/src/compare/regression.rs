@@ -1,5 +1,7 @@
 //! Generalised least squares for one pattern of gaps and one model of the noise.
 
+use std::ops::Range;
+
 use rhythm_core::{
     Noise,
     ndarray::{Array1, Array2, aview1},
@@ -37,6 +39,16 @@ pub(super) struct Terms {
 }
 
 impl Terms {
+    fn forget_errors(&mut self) {
+        self.squares.fill(0.0);
+        self.df.fill(0.0);
+    }
+
+    fn add_error(&mut self, group: usize, [squares, df]: [f64; 2]) {
+        self.squares[group] += squares;
+        self.df[group] += df;
+    }
+
     /// Room for the baselines and for the rhythms.
     pub(super) fn pair(groups: usize) -> [Self; 2] {
         [groups, 2 * groups].map(|size| Self {
@@ -57,9 +69,12 @@ pub(super) struct Regression {
     whitening: Whitening,
     basis: Basis,
     ln_determinant: f64,
+    /// Each group's residual degrees of freedom.
+    df: Array1<f64>,
     residuals: Vec<f64>,
     parts: Vec<f64>,
     subject: Basis,
+    places: Vec<usize>,
 }
 
 impl Regression {
@@ -69,9 +84,11 @@ impl Regression {
             whitening: Whitening::default(),
             basis: Basis::default(),
             ln_determinant: 0.0,
+            df: Array1::zeros(groups),
             residuals: Vec::new(),
             parts: Vec::new(),
             subject: Basis::default(),
+            places: Vec::new(),
         }
     }
 
@@ -99,12 +116,11 @@ impl Regression {
         for (group, span) in layout.spans.iter().enumerate() {
             let parts = self.basis.vectors().map(|vector| &vector[span.clone()]);
             let leverage: f64 = parts.map(|part| dot(part, part)).sum();
-            for terms in &mut self.terms {
-                terms.df[group] = span.len() as f64 - leverage;
-            }
+            self.df[group] = span.len() as f64 - leverage;
         }
         let shared = (self.basis.columns() - 3 * samples.groups) as f64;
-        self.terms[BASELINE].shared = if samples.subjects.is_empty() {
+        self.terms[BASELINE].shared = if samples.subjects.is_empty() && samples.followed.is_empty()
+        {
             shared
         } else {
             0.0
@@ -146,16 +162,21 @@ impl Regression {
         let (baselines, rhythms) = self.parts[first..].split_at(samples.groups);
         for (terms, coefficients) in self.terms.iter_mut().zip([baselines, rhythms]) {
             terms.coefficients.assign(&aview1(coefficients));
+            terms.df.assign(&self.df);
             for (squares, span) in terms.squares.iter_mut().zip(&layout.spans) {
                 *squares = dot(&self.residuals[span.clone()], &self.residuals[span.clone()]);
             }
         }
         let df = layout.df as f64;
         let variance = (self.terms[RHYTHM].squares.sum() / df).max(LEAST_VARIANCE);
+
         if !samples.subjects.is_empty() {
             self.compare_subject_levels(layout);
         }
-        if samples.subject_rhythms {
+
+        if !samples.followed.is_empty() {
+            self.compare_followed(samples, layout);
+        } else if samples.subject_rhythms {
             self.compare_subject_rhythms(layout);
         }
         -0.5 * (self.ln_determinant + df * variance.ln())
@@ -177,24 +198,85 @@ impl Regression {
     /// The error for a group's rhythm is how far its subjects' own rhythms depart from it, as in a
     /// split-plot analysis. Correlation within a subject is part of that.
     fn compare_subject_rhythms(&mut self, layout: &Layout) {
-        let terms = &mut self.terms[RHYTHM];
-        terms.squares.fill(0.0);
-        terms.df.fill(-2.0);
+        self.terms[RHYTHM].forget_errors();
         for members in layout.subjects() {
-            let group = layout.samples[members[0]].group;
             self.subject.clear(members.len());
             self.subject.push(members.iter().map(|_| 1.0));
             for term in 0..2 {
-                let wave = members.iter().map(|&i| layout.samples[i].wave[term]);
-                terms.df[group] += f64::from(self.subject.push(wave));
+                self.subject
+                    .push(members.iter().map(|&i| layout.samples[i].wave[term]));
             }
-            for vector in self.subject.vectors().skip(1) {
-                let along = members
+            let error = self.error_along(members, 1..3);
+            self.terms[RHYTHM].add_error(layout.samples[members[0]].group, error);
+        }
+    }
+
+    /// For subjects followed in several groups, the error is how much their own changes vary, as in
+    /// a paired test.
+    fn compare_followed(&mut self, samples: &Samples, layout: &Layout) {
+        self.terms.iter_mut().for_each(Terms::forget_errors);
+        self.terms[BASELINE].covariance.fill(0.0);
+        let mut places = std::mem::take(&mut self.places);
+        for subject in &samples.followed {
+            places.clear();
+            places.extend(
+                subject
                     .iter()
-                    .zip(vector)
-                    .map(|(&i, v)| self.residuals[i] * v);
-                terms.squares[group] += along.sum::<f64>().powi(2);
+                    .filter_map(|i| layout.seen.binary_search(i).ok()),
+            );
+            let group = |place: usize| layout.samples[place].group;
+            let visits = places.chunk_by(|&a, &b| group(a) == group(b));
+            let count = visits.clone().count();
+            if count < 2 {
+                continue;
+            }
+            // Each visit's level, the subject's rhythm, then each visit's departure from it.
+            let wave =
+                |i: usize, term: usize| layout.samples[i].wave[term] * self.whitening.weight(i);
+            let within = |visit: &[usize], i: usize| f64::from(group(i) == group(visit[0]));
+            self.subject.clear(places.len());
+            for visit in visits.clone() {
+                self.subject.push(places.iter().map(|&i| within(visit, i)));
+            }
+            for term in 0..2 {
+                self.subject.push(places.iter().map(|&i| wave(i, term)));
+            }
+            for (visit, term) in visits.clone().flat_map(|visit| [(visit, 0), (visit, 1)]) {
+                self.subject
+                    .push(places.iter().map(|&i| within(visit, i) * wave(i, term)));
+            }
+            let share = self
+                .error_along(&places, count + 2..3 * count + 2)
+                .map(|sum| sum / count as f64);
+            for (index, visit) in visits.enumerate() {
+                let (group, level) = (group(visit[0]), self.error_along(&places, index..index + 1));
+                self.terms[RHYTHM].add_error(group, share);
+                self.terms[BASELINE].add_error(group, level);
+                let precision = visit.len() as f64 * self.whitening.weight(visit[0]).powi(2);
+                self.terms[BASELINE].covariance[[group, group]] += precision;
             }
         }
+        self.places = places;
+        let mut precisions = self.terms[BASELINE].covariance.diag_mut();
+        precisions.mapv_inplace(|precision| precision.max(1e-9).recip());
+    }
+
+    /// The residuals' sum of squares along some of a subject's vectors, and the degrees of freedom
+    /// that the regression leaves there.
+    fn error_along(&self, places: &[usize], columns: Range<usize>) -> [f64; 2] {
+        let (mut squares, mut df) = (0.0, 0.0);
+        for vector in self.subject.vectors().take(columns.end).skip(columns.start) {
+            let along = |values: &[f64]| {
+                places
+                    .iter()
+                    .zip(vector)
+                    .map(|(&i, v)| values[i] * v)
+                    .sum::<f64>()
+                    .powi(2)
+            };
+            squares += along(&self.residuals);
+            df += dot(vector, vector) - self.basis.vectors().map(along).sum::<f64>();
+        }
+        [squares, df]
     }
 }

@@ -3,7 +3,7 @@
 
 use std::f64::consts::TAU;
 
-use rhythm_core::{Covariate, Design, Error};
+use rhythm_core::{Design, Error};
 
 use super::{Groups, METHOD, basis::Basis, layout::Layout};
 
@@ -32,8 +32,10 @@ pub(super) struct Samples {
     pub(super) covariates: Vec<Vec<f64>>,
     /// The samples of each class of a covariate that is nested within the groups, group by group.
     pub(super) subjects: Vec<Vec<usize>>,
-    /// Whether the subjects have rhythms of their own to compare.
+    /// Whether subjects of either kind have rhythms of their own to compare.
     pub(super) subject_rhythms: bool,
+    /// The samples of each subject that was followed in several groups.
+    pub(super) followed: Vec<Vec<usize>>,
     /// Departures from a cosine that the groups may share, most likely first.
     pub(super) shapes: Vec<Vec<f64>>,
     /// The groups' average step between times.
@@ -78,6 +80,7 @@ impl Samples {
             covariates: Vec::new(),
             subjects: Vec::new(),
             subject_rhythms: false,
+            followed: Vec::new(),
             step: designs.iter().map(Design::step).sum::<f64>() / count as f64,
             times: distinct().max().unwrap_or(0),
             terms: 0,
@@ -160,61 +163,10 @@ impl Samples {
         }
         Ok(())
     }
-
-    fn add_covariates(&mut self, covariates: &[Covariate]) {
-        let in_order = |column: &Vec<f64>| self.all.iter().map(|s| column[s.column]).collect();
-        let columns_of = |covariate: &Covariate| covariate.columns().iter().map(in_order).collect();
-        let mut columns: Vec<Vec<Vec<f64>>> = covariates.iter().map(columns_of).collect();
-
-        let nested = (columns.iter().enumerate())
-            .filter_map(|(index, columns)| Some((index, self.nested_classes(columns)?)))
-            .max_by_key(|(_, classes)| classes.len());
-        if let Some((index, subjects)) = nested {
-            columns.remove(index);
-            let has_rhythm = |subject: &&Vec<usize>| {
-                let members: Vec<Sample> = subject.iter().map(|&i| self.all[i]).collect();
-                cycle_basis(&members).is_some()
-            };
-            self.subject_rhythms = subjects.iter().filter(has_rhythm).count() >= 2 * self.groups;
-            self.subjects = subjects;
-            self.notes.push(format!(
-                "Each class of `{}` lies within one group, so {} are judged against the variation \
-                 between its {} classes.",
-                covariates[index].name(),
-                if self.subject_rhythms {
-                    "all differences"
-                } else {
-                    "baselines"
-                },
-                self.subjects.len(),
-            ));
-        }
-        self.covariates = columns.into_iter().flatten().collect();
-        for column in &mut self.covariates {
-            let mean = column.iter().sum::<f64>() / column.len() as f64;
-            column.iter_mut().for_each(|value| *value -= mean);
-        }
-    }
-
-    /// The samples of each class, if `columns` indicate classes that divide the groups further.
-    fn nested_classes(&self, columns: &[Vec<f64>]) -> Option<Vec<Vec<usize>>> {
-        if columns.len() < self.groups {
-            return None;
-        }
-        let mut classes = vec![Vec::new(); columns.len() + 1];
-        for sample in 0..self.all.len() {
-            let class = columns.iter().position(|column| column[sample] == 1.0);
-            classes[class.unwrap_or(columns.len())].push(sample);
-        }
-        classes.sort();
-        let group = |sample: Option<&usize>| sample.map(|&sample| self.all[sample].group);
-        let is_nested = |class: &Vec<usize>| group(class.first()) == group(class.last());
-        classes.iter().all(is_nested).then_some(classes)
-    }
 }
 
 /// A constant, the cosine and the sine, if these samples can tell them apart.
-fn cycle_basis(samples: &[Sample]) -> Option<Basis> {
+pub(super) fn cycle_basis(samples: &[Sample]) -> Option<Basis> {
     let mut basis = Basis::default();
     basis.clear(samples.len());
     let terms: [fn(&Sample) -> f64; 3] = [|_| 1.0, |s| s.wave[0], |s| s.wave[1]];

@@ -65,6 +65,14 @@ impl Whitening {
         self.steps.iter_mut().for_each(|step| step.weight *= scale);
     }
 
+    /// The factor on the departure of the sample at `place` from the mean of its replicates.
+    pub(super) fn weight(&self, place: usize) -> f64 {
+        let step = self
+            .steps
+            .partition_point(|step| step.replicates.end <= place);
+        self.steps[step].weight
+    }
+
     pub(super) fn apply(&self, values: &mut [f64]) {
         let mut state = 0.0;
         for step in &self.steps {

@@ -46,6 +46,7 @@ fn check(case: &str, data: Data) -> Compared {
 #[track_caller]
 fn check_baselines(compared: &Compared) {
     let rate = below(compared.tests(), |tests| tests.p_baseline, 0.05);
+    println!("  baselines: {:.1}% below 0.05", 100.0 * rate);
     assert!((0.03..=0.065).contains(&rate), "{rate}");
 }
 
@@ -165,6 +166,34 @@ fn covariates_and_subjects() {
         "nested subjects",
         data().with_classes(subject, 2.0, 0.7),
     ));
+    let gaps = Study::pair(8, 3.0, 4)
+        .with(|study| study.missing = 0.2)
+        .data();
+    check(
+        "nested subjects, gaps",
+        gaps.with_classes(|sample| sample % 4 + 4 * (sample / 32), 2.0, 0.7),
+    );
+}
+
+#[test]
+fn subjects_followed_in_both_groups() {
+    let visit = |sample: usize| sample % 6 + 6 * (sample / 48);
+    let levels = draw(3000, 12, gaussian(0.7), 7);
+    let plain = Study::pair(8, 3.0, 6).rows(3000);
+    let correlated = plain.clone().noise(gaussian(1.0).ar1(0.5).unwrap());
+    let gaps = plain.clone().with(|study| study.missing = 0.1);
+    for (case, study) in [
+        ("followed subjects", plain),
+        ("followed, gaps", gaps),
+        ("followed, AR(1) 0.5", correlated),
+    ] {
+        let data = study.data().level();
+        let data = data.map(|value, row, sample, _| value + levels[[row, visit(sample)]]);
+        check_baselines(&check(
+            case,
+            data.with_classes(|sample| sample % 6, 2.0, 0.5),
+        ));
+    }
 }
 
 #[test]
@@ -227,12 +256,6 @@ fn known_limits() {
         )
         .0 < 0.18
     );
-
-    let gaps = Study::pair(8, 3.0, 4)
-        .with(|study| study.missing = 0.2)
-        .data();
-    let subjects = gaps.with_classes(|sample| sample % 4 + 4 * (sample / 32), 2.0, 0.7);
-    assert!(rates("nested subjects, gaps", subjects.compare().tests()).0 < 0.075);
 
     let interleaved = Study::new([design(6, 4.0, 3), later(6, 4.0, 3)]).shapes(&[Shape::Square]);
     let compared = interleaved.data().compare();
