@@ -169,7 +169,7 @@ impl Layout {
                 self.shapes += 1;
                 self.df -= 1;
             } else {
-                self.is_aliased |= cost > MOST_OVERLAP;
+                self.is_aliased |= cost > MOST_OVERLAP / 3.0;
                 self.basis.truncate(before);
             }
         }

@@ -62,6 +62,7 @@ fn later(times: usize, step: f64, replicates: usize) -> Design {
 #[test]
 fn different_baselines() {
     let compared = check("8 x 2", Study::pair(8, 3.0, 2).data());
+    assert!(compared.notes().is_empty());
     assert!(below(compared.tests(), |tests| tests.p_baseline, 0.001) > 0.99);
     check_baselines(&check("6 x 1", Study::pair(6, 4.0, 1).data().level()));
 }
@@ -243,7 +244,7 @@ fn tables_of_one_and_ten_rows() {
     );
 }
 
-/// These miss the target, and are held to what the manual says of them.
+/// Where the target can be missed: held to what the manual says, and to a warning.
 #[test]
 fn known_limits() {
     let correlated = Study::pair(24, 2.0, 1)
@@ -257,8 +258,21 @@ fn known_limits() {
         .0 < 0.18
     );
 
-    let interleaved = Study::new([design(6, 4.0, 3), later(6, 4.0, 3)]).shapes(&[Shape::Square]);
-    let compared = interleaved.data().compare();
-    rates("square, 6 different times", compared.tests());
-    assert!(compared.notes()[0].contains("different points of the cycle"));
+    for (case, designs) in [
+        (
+            "square, 6 different times",
+            [design(6, 4.0, 3), later(6, 4.0, 3)],
+        ),
+        (
+            "square, 12 times against 8",
+            [design(12, 2.0, 2), design(8, 3.0, 2)],
+        ),
+    ] {
+        let compared = Study::new(designs)
+            .shapes(&[Shape::Square])
+            .data()
+            .compare();
+        rates(case, compared.tests());
+        assert!(compared.notes()[0].contains("different points of the cycle"));
+    }
 }
