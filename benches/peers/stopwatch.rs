@@ -26,7 +26,7 @@ fn main() -> Result<(), Box<dyn Error>> {
         .draws(100)?;
 
     let (began, mut least) = (Instant::now(), f64::INFINITY);
-    for _ in (0..15).take_while(|&run| run < 2 || began.elapsed().as_secs() < 2) {
+    for _ in (0..15).take_while(|&run| run < 2 || began.elapsed().as_secs() < 1) {
         let start = Instant::now();
         match work.as_str() {
             "fit" => drop(black_box(detector.plan(&setup)?.fit(table.values())?)),

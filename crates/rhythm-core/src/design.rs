@@ -26,6 +26,8 @@ pub struct Design {
     distinct: Vec<f64>,
     #[cfg_attr(feature = "serde", serde(skip))]
     replicates: Vec<Range<usize>>,
+    #[cfg_attr(feature = "serde", serde(skip))]
+    in_time_order: bool,
 }
 
 impl Design {
@@ -61,6 +63,7 @@ impl Design {
             start += run.len();
         }
         Ok(Self {
+            in_time_order: order.is_sorted(),
             times,
             covariates: Vec::new(),
             order,
@@ -133,6 +136,10 @@ impl Design {
     /// The columns from earliest to latest. Replicates keep their order.
     pub fn order(&self) -> &[usize] {
         &self.order
+    }
+
+    pub(crate) fn is_in_time_order(&self) -> bool {
+        self.in_time_order
     }
 
     /// Values given one a column, put in time order.

@@ -162,14 +162,19 @@ struct Work<S: Simd> {
     winner: Lanes<S>,
 }
 
-/// The angle of (x, y) in turns, to within 2e-6 of a turn.
+/// The sum of the row times the cosine at this angle, if positive, and that cosine's sum of squares.
 #[inline(always)]
-fn rough_turns<S: Simd>(x: Lanes<S>, y: Lanes<S>) -> Lanes<S> {
-    // atan((a − b)/(a + b)) is 45° less than atan(a/b); the fit is Abramowitz & Stegun's 4.4.47.
-    let ratio = (y.abs() - x.abs()) / (y.abs() + x.abs() + 1e-300);
-    let odd = [0.999_866, -0.330_299_5, 0.180_141, -0.085_133, 0.020_835_1].map(|term| term / TAU);
-    let from_vertical = ratio.mul_add(-polynomial(ratio * ratio, odd), 0.125);
-    (-from_vertical.copysign(x) + 0.25).copysign(y)
+fn fit_at<S: Simd>(
+    [c, s]: [Lanes<S>; 2],
+    [cc, cs, ss]: [Lanes<S>; 3],
+    (cos, sin): (Lanes<S>, Lanes<S>),
+    floor: Lanes<S>,
+) -> (Lanes<S>, Lanes<S>) {
+    let size = (ss * sin).mul_add(sin, cos * cc.mul_sub(cos, (cs + cs) * sin));
+    (
+        only(size.simd_gt(floor), c.mul_sub(cos, s * sin).max(0.0)),
+        size.max(floor),
+    )
 }
 
 impl CosoptKernel {
@@ -187,20 +192,12 @@ impl CosoptKernel {
         self.scan.gather(&sums.linear, period, &mut linear);
         self.scan.gather(&sums.gram, period, &mut gram);
         let ([c, s], [cc, cs, ss]) = (linear, gram);
-        let ideal = rough_turns((ss + floor) * c - cs * s, cs * c - (cc + floor) * s);
+        let ideal = rough_angle((ss + floor) * c - cs * s, cs * c - (cc + floor) * s);
         let first = ((ideal - self.centre_turns[period]) * PHASES).floor();
         let (cos, sin) = cos_sin(first.mul_add(1.0 / PHASES, self.centre_turns[period]));
         let turned = (cos * step.1 - sin * step.0, sin * step.1 + cos * step.0);
-        let [(along, size), (next_along, next_size)] = [(cos, sin), turned].map(
-            #[inline(always)]
-            |(cos, sin)| {
-                let size = cos * (cc * cos - (cs + cs) * sin) + ss * sin * sin;
-                (
-                    only(size.simd_gt(floor), (c * cos - s * sin).max(0.0)),
-                    size.max(floor),
-                )
-            },
-        );
+        let (along, size) = fit_at(linear, gram, (cos, sin), floor);
+        let (next_along, next_size) = fit_at(linear, gram, turned, floor);
         let next = (next_along * next_along * size).simd_gt(along * along * next_size);
         let along = next.select(next_along, along);
         let amplitude = along / next.select(next_size, size);

@@ -9,7 +9,7 @@
 //!
 //! **Cost.** One FFT of n values for two rows.
 
-use std::{f64::consts::TAU, sync::Arc};
+use std::sync::Arc;
 
 use rhythm_core::{
     Error, Fit, Flags, PeriodRange, Plan, Rhythm, Setup, Status,
@@ -100,29 +100,28 @@ pub fn periodogram(values: &[f64]) -> Vec<f64> {
 /// assert!((rhythm_methods::fisher::p_value(0.75, 2) - 0.5).abs() < 1e-15);
 /// ```
 pub fn p_value(g: f64, ordinates: usize) -> f64 {
-    let m = ordinates as f64;
-    let (mut p, mut ways) = (0.0, -1.0);
-    for j in (1..=ordinates)
-        .map(|j| j as f64)
-        .take_while(|j| j * g < 1.0)
-    {
+    dispatch!(level(), simd => p_values(splat(simd, g), ordinates)[0])
+}
+
+#[simd]
+fn p_values<S: Simd>(g: Lanes<S>, ordinates: usize) -> Lanes<S> {
+    let (m, one) = (ordinates as f64, splat(g.simd, 1.0));
+    let (mut p, mut ways, mut going) = (g * 0.0, -1.0, g.simd_lt(one));
+    for j in (1..=ordinates).map(|j| j as f64) {
         ways *= -(m - j + 1.0) / j;
-        // Repeated multiplication is faster, but loses digits in proportion to the power.
-        let term = ways
-            * match ordinates {
-                0..=64 => (1.0 - j * g).powi(ordinates as i32 - 1),
-                _ => ((m - 1.0) * (-j * g).ln_1p()).exp(),
-            };
+        let (share, rest) = (g * j, one - g * j);
+        going &= rest.simd_gt(0.0);
+        // What rounding took from `rest` would be raised to the power too.
+        let term = exp((ln(rest) + (one - rest - share) / rest) * (m - 1.0)) * ways;
+        p += only(going, term);
         // 1 − p is below exp(−first term), and the sum would cancel to worse than that.
-        if j == 1.0 && term > 16.0 {
-            return 1.0;
-        }
-        p += term;
-        if term.abs() < 1e-14 * p.abs() {
+        going &=
+            term.abs().simd_gt(p.abs() * 1e-14) & if j > 1.0 { one } else { term }.simd_le(16.0);
+        if going.all_false() {
             break;
         }
     }
-    if g.is_nan() { g } else { p.clamp(0.0, 1.0) }
+    g.is_nan().select(g, p.clamp(0.0, 1.0))
 }
 
 struct Transform(Arc<dyn Fft<f64>>);
@@ -241,24 +240,35 @@ impl Kernel for FisherKernel {
         if_varying(batch, total * batch.squares / batch.count, scores)
     }
 
+    #[simd]
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Spectrum<S>, fits: &mut [Fit]) {
+        let [g, index] = work.winner;
+        let part = |part: usize| {
+            Lanes::from_fn(batch.simd, |lane| {
+                work.coefficients[index[lane] as u32 as usize][part][lane]
+            })
+        };
+        let (re, im) = (part(0), part(1));
+        let period = splat(batch.simd, self.length) / (index + 1.0);
+        let peak_time = angle(re, -im).mul_add(period, self.start);
+        let amplitude = (re.mul_add(re, im * im) * batch.squares).sqrt() * 2.0 / batch.count;
+        let p = p_values(g, work.power.len());
         for (lane, fit) in fits
             .iter_mut()
             .enumerate()
             .filter(|(_, fit)| fit.is_tested())
         {
-            let (g, index) = (work.winner[0][lane], work.winner[1][lane] as usize);
-            let [re, im] = &work.coefficients[index];
-            let period = self.length / (index + 1) as f64;
-            let peak_time = self.start - im[lane].atan2(re[lane]) / TAU * period;
-            let amplitude =
-                2.0 * (work.power[index][lane] * batch.squares[lane]).sqrt() / batch.count[lane];
             fit.flags
                 .set(Flags::OUTSIDE_RANGE, fit.status == Status::NoPeak);
             fit.status = Status::Ok;
-            fit.statistic = Some(g);
-            fit.p_nominal = Some(p_value(g, work.power.len()));
-            fit.rhythm = Some(Rhythm::new(period, peak_time, amplitude, 0.0));
+            fit.statistic = Some(g[lane]);
+            fit.p_nominal = Some(p[lane]);
+            fit.rhythm = Some(Rhythm::new(
+                period[lane],
+                peak_time[lane],
+                amplitude[lane],
+                0.0,
+            ));
         }
     }
 }

@@ -217,7 +217,7 @@ impl<R: Resampling, K: Kernel> Kernel for Resampled<R, K> {
         let count = self
             .resampling
             .fill(batch, &mut work.scratch, &mut work.batch.raw);
-        work.batch.centre(batch.simd, count);
+        work.batch.centre(batch.simd, count, splat(batch.simd, 1.0));
         self.inner.score(&work.batch, &mut work.inner)
     }
 

@@ -1,5 +1,6 @@
 //! Regenerates the measured tables and plots in the manual.
 
+mod calibration;
 mod data;
 mod depth;
 mod futschik;
@@ -38,6 +39,11 @@ enum Study {
         /// The folder of tables that the page lists
         data: PathBuf,
     },
+    /// Error rates and power of the default calibration
+    Calibration {
+        /// The folder that holds the liver table and Wu's lists
+        data: PathBuf,
+    },
     /// False rhythms from sequencing depth that follows the clock
     Depth,
     /// The figure in the README
@@ -51,6 +57,9 @@ fn run(Arguments { study, docs }: Arguments) -> Result<()> {
             futschik::fill(page, &Data(data))
         }),
         Study::Readme => readme::draw(&docs),
+        Study::Calibration { data } => Page::update(&docs, "calibration", |page| {
+            calibration::fill(page, &Data(data))
+        }),
         Study::Depth => Page::update(&docs, "preprocessing", depth::fill),
     }
 }

@@ -1,5 +1,6 @@
 //! Eight rows, turned on their side.
 
+use fearless_simd::f64x4;
 use ndarray::ArrayView2;
 
 use super::{lanes::*, observed};
@@ -78,9 +79,9 @@ impl<S: Simd> Batch<S> {
         load(self.simd, self, design, needs, rows, first);
     }
 
-    /// Derives the other fields from `raw`, which holds `count` values.
+    /// Multiplies `raw`, which holds `count` values, by `factor`, and derives the other fields.
     #[simd]
-    pub fn centre(&mut self, simd: S, count: Lanes<S>) {
+    pub fn centre(&mut self, simd: S, count: Lanes<S>, factor: Lanes<S>) {
         let complete = count.simd_eq(self.raw.len() as f64).all_true();
         self.new_mask = !(complete && self.complete);
         self.complete = complete;
@@ -89,20 +90,25 @@ impl<S: Simd> Batch<S> {
                 *mask = only(!value.is_nan(), splat(simd, 1.0));
             }
         }
-        let (mut sum, mut rest) = (splat(simd, 0.0), splat(simd, 0.0));
-        for &value in &self.raw {
-            sum += only(!value.is_nan(), value);
+        let (mut sum, mut rest, mut squares) =
+            (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 0.0));
+        for value in &mut self.raw {
+            *value *= factor;
+            sum += only(value.simd_eq(*value), *value);
         }
-        // A second pass removes what rounding left of the mean, which matters far from 0.
-        let rough_mean = sum / count;
+        let mean = sum / count;
         for (centred, &value) in self.centred.iter_mut().zip(&self.raw) {
-            *centred = only(!value.is_nan(), value - rough_mean);
-            rest += *centred;
+            *centred = only(value.simd_eq(value), value - mean);
+            (rest, squares) = (rest + *centred, centred.mul_add(*centred, squares));
         }
-        add_multiple(&mut self.centred, -rest / count, &self.mask);
-        self.count = count;
-        self.mean = rough_mean + rest / count;
-        self.squares = dot(simd, &self.centred, &self.centred);
+        // What rounding left of the mean matters only to rows that are far from 0.
+        let matters = (rest * rest).simd_gt(squares * count * 1e-24);
+        let rest = only(matters, rest / count);
+        if matters.any_true() {
+            add_multiple(&mut self.centred, -rest, &self.mask);
+        }
+        (self.count, self.mean) = (count, mean + rest);
+        self.squares = (squares - rest * rest * count).max(0.0);
     }
 
     /// The number of distinct times at which each row has a value.
@@ -130,17 +136,7 @@ fn load<S: Simd>(
     first: usize,
 ) {
     let samples = design.samples();
-    let row = |lane: usize| (first + lane).min(rows.nrows() - 1);
-    if let Some(flat) = rows.as_slice() {
-        let rows: [&[f64]; LANES] = std::array::from_fn(|l| &flat[row(l) * samples..][..samples]);
-        for (value, &column) in batch.raw.iter_mut().zip(design.order()) {
-            *value = Lanes::from_fn(simd, |lane| rows[lane][column]);
-        }
-    } else {
-        for (value, &column) in batch.raw.iter_mut().zip(design.order()) {
-            *value = Lanes::from_fn(simd, |lane| rows[[row(lane), column]]);
-        }
-    }
+    transpose(simd, design, rows, first, &mut batch.raw);
 
     let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
     let (mut low, mut high) = (splat(simd, f64::INFINITY), splat(simd, f64::NEG_INFINITY));
@@ -148,7 +144,7 @@ fn load<S: Simd>(
     for &value in &batch.raw {
         low = value.simd_lt(low).select(value, low);
         high = value.simd_gt(high).select(value, high);
-        count += only(!value.is_nan(), one);
+        count += only(value.simd_eq(value), one);
     }
     let times = if design.has_replicates() {
         batch.times_seen(design)
@@ -169,9 +165,48 @@ fn load<S: Simd>(
         }
     }
 
-    let shrink = Lanes::load_array(simd, batch.scale).recip();
-    for value in &mut batch.raw {
-        *value *= shrink;
+    batch.centre(simd, count, Lanes::load_array(simd, batch.scale).recip());
+}
+
+/// Puts each sample of the rows from `first` on into one vector.
+#[inline(always)]
+fn transpose<S: Simd>(
+    simd: S,
+    design: &Design,
+    rows: ArrayView2<'_, f64>,
+    first: usize,
+    out: &mut [Lanes<S>],
+) {
+    let (samples, mut done) = (design.samples(), 0);
+    let whole = rows
+        .as_slice()
+        .and_then(|flat| flat.get(first * samples..(first + LANES) * samples));
+    if let Some(flat) = whole.filter(|_| design.is_in_time_order()) {
+        for out in out.as_chunks_mut::<4>().0 {
+            let (mut halves, tile) = ([[f64x4::splat(simd, 0.0); 4]; 2], &flat[done..]);
+            for (half, rows) in halves.iter_mut().zip([tile, &tile[4 * samples..]]) {
+                let (a, b) = (
+                    f64x4::from_slice(simd, &rows[..4]),
+                    f64x4::from_slice(simd, &rows[samples..][..4]),
+                );
+                let (c, d) = (
+                    f64x4::from_slice(simd, &rows[2 * samples..][..4]),
+                    f64x4::from_slice(simd, &rows[3 * samples..][..4]),
+                );
+                let (ac, bd) = (a.interleave(c), b.interleave(d));
+                ((half[0], half[1]), (half[2], half[3])) =
+                    (ac.0.interleave(bd.0), ac.1.interleave(bd.1));
+            }
+            for (sample, out) in out.iter_mut().enumerate() {
+                *out = halves[0][sample].combine(halves[1][sample]);
+            }
+            done += 4;
+        }
     }
-    batch.centre(simd, count);
+    for lane in (0..LANES).filter(|_| done < samples) {
+        let row = rows.row((first + lane).min(rows.nrows() - 1));
+        for (out, &column) in out[done..].iter_mut().zip(&design.order()[done..]) {
+            out[lane] = row[column];
+        }
+    }
 }

@@ -24,6 +24,7 @@ pub const PIVOT_FLOOR: f64 = 1e-9;
 pub struct CosineFit {
     pub(super) search: CosineSearch,
     pub(super) noise: Nuisance,
+    pub(super) independent: bool,
     pub(super) periods: PeriodRange,
     /// The times in order, counted from the scan's centre.
     pub(super) times: Vec<f64>,
@@ -67,6 +68,7 @@ impl CosineFit {
         Ok(Self {
             search,
             noise: Nuisance::new(design, setup.noise()),
+            independent: [setup.noise(), removed] == [Noise::INDEPENDENT; 2],
             periods: setup.periods(),
             times: design
                 .order()

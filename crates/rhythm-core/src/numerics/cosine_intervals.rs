@@ -22,6 +22,8 @@ struct Response<S: Simd> {
     give: Terms<S>,
     /// From the sum of the values times the last column to the change in angular frequency.
     to_frequency: Lanes<S>,
+    /// The last column's sum of squares.
+    information: Lanes<S>,
     /// The variance of a whitened sample.
     variance: Lanes<S>,
 }
@@ -67,8 +69,9 @@ impl CosineFit {
         // Like Fieller's interval, this widens as the amplitude nears its margin.
         let share = margins / dot(simd, &curve.to_amplitude[..terms], &curve.coefficients);
         let to_turns = multiple * polynomial(share * share, [1.0, 1.0 / 6.0, 0.075, 0.33]) / TAU;
-        let [turns, turns_before] = [lever, lever + work.found.period]
-            .map(|lever| to_turns * self.standard_error(simd, work, &response, to_angle, lever));
+        let turns = to_turns * self.standard_error(simd, work, &response, to_angle, lever);
+        let turns_before = to_turns
+            * self.standard_error(simd, work, &response, to_angle, lever + work.found.period);
         for (lane, fit) in fits.iter_mut().enumerate() {
             let (Some(rhythm), margin) = (fit.rhythm, margins[lane]) else {
                 continue;
@@ -130,6 +133,7 @@ impl CosineFit {
         let mut response = Response {
             give: [zero; MOST_TERMS],
             to_frequency: zero,
+            information: zero,
             variance: dot(simd, &work.scratch, &work.scratch) / df.max(0.0),
         };
         if self.periods.is_fixed() {
@@ -147,7 +151,8 @@ impl CosineFit {
         for (&give, column) in response.give.iter().zip(columns.chunks_exact(samples)) {
             add_multiple(derivative, -give, column);
         }
-        response.to_frequency = guarded_inverse(dot(simd, derivative, derivative), 1e-100);
+        response.information = dot(simd, derivative, derivative);
+        response.to_frequency = guarded_inverse(response.information, 1e-100);
         // The estimate cannot leave the range, which bounds its error.
         let reach = TAU / 2.0 * (self.periods.shortest().recip() - self.periods.longest().recip());
         let free =
@@ -168,7 +173,12 @@ impl CosineFit {
     ) -> Lanes<S> {
         let gradient = &mut gradient[..self.search.terms];
         let last = (by_frequency - dot(simd, gradient, &response.give)) * response.to_frequency;
-        cholesky::solve(&work.factor, gradient);
+        let known_period = cholesky::solve(&work.factor, gradient);
+        if self.independent {
+            // The last column is orthogonal to the others, so the sum need not be formed.
+            return (last.mul_add(last * response.information, known_period) * response.variance)
+                .sqrt();
+        }
         work.scratch.fill(splat(simd, 0.0));
         let factors = gradient.iter().chain([&last]);
         for (column, &factor) in work.columns.chunks_exact(self.times.len()).zip(factors) {

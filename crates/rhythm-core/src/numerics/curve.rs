@@ -28,7 +28,7 @@ pub(super) fn differentiate<S: Simd>(terms: &mut [Lanes<S>]) {
 #[simd]
 pub(super) fn extremes<S: Simd>(simd: S, coefficients: &[Lanes<S>]) -> [Lanes<S>; 2] {
     if let [cos, sin] = coefficients {
-        let peak = Lanes::from_fn(simd, |lane| sin[lane].atan2(cos[lane]) / TAU);
+        let peak = angle(*cos, *sin);
         return [peak, peak + 0.5];
     }
     let mut terms = [splat(simd, 0.0); MOST_TERMS];

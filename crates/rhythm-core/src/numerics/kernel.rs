@@ -1,5 +1,10 @@
 //! Turns a method's vector kernel into a [`Plan`].
 
+use std::{
+    any::Any,
+    sync::{Mutex, PoisonError},
+};
+
 use ndarray::ArrayView2;
 
 use super::{
@@ -13,8 +18,8 @@ pub const NOTHING_LEFT: f64 = 1e-20;
 
 /// A method, written once for all instruction sets.
 pub trait Kernel: Send + Sync {
-    /// Room for intermediate results, made once a block.
-    type Work<S: Simd>;
+    /// Room for intermediate results, which later blocks reuse.
+    type Work<S: Simd>: Send + 'static;
 
     /// The least that a row must have.
     fn needs(&self) -> Needs;
@@ -41,12 +46,16 @@ pub fn plan<'a>(design: &Design, kernel: impl Kernel + 'a) -> Box<dyn Plan + 'a>
     Box::new(KernelPlan {
         design: design.clone(),
         kernel,
+        idle: Default::default(),
     })
 }
 
 struct KernelPlan<K> {
     design: Design,
     kernel: K,
+    /// The batch and work of finished blocks. What was fitted to complete rows is still good.
+    /// Scoring prepares less than fitting, so each has its own.
+    idle: [Mutex<Vec<Box<dyn Any + Send>>>; 2],
 }
 
 enum Output<'a> {
@@ -55,12 +64,21 @@ enum Output<'a> {
 }
 
 impl<K: Kernel> KernelPlan<K> {
+    #[simd]
     fn run<S: Simd>(&self, simd: S, rows: ArrayView2<'_, f64>, mut output: Output<'_>) {
-        let mut batch = Batch::new(simd, self.design.samples());
-        let mut work = self.kernel.work(simd);
+        let idle = &self.idle[usize::from(matches!(output, Output::Fits(_)))];
+        let idle = || idle.lock().unwrap_or_else(PoisonError::into_inner);
+        let reused = idle().pop().and_then(|room| room.downcast().ok());
+        let mut room: Box<(Batch<S>, K::Work<S>)> = reused.unwrap_or_else(|| {
+            Box::new((
+                Batch::new(simd, self.design.samples()),
+                self.kernel.work(simd),
+            ))
+        });
+        let (batch, work) = &mut *room;
         for first in (0..rows.nrows()).step_by(LANES) {
             batch.load(&self.design, self.kernel.needs(), rows, first);
-            let scores = self.kernel.score(&batch, &mut work).to_array();
+            let scores = self.kernel.score(batch, work).to_array();
             let range = first..rows.nrows().min(first + LANES);
             match &mut output {
                 Output::Scores(out) => {
@@ -79,17 +97,19 @@ impl<K: Kernel> KernelPlan<K> {
                     for (lane, fit) in fits.iter_mut().enumerate() {
                         *fit = Fit::new(batch.given[lane], scores[lane]);
                     }
-                    self.kernel.describe(&batch, &mut work, fits);
+                    self.kernel.describe(batch, work, fits);
                     for (lane, fit) in fits.iter_mut().enumerate() {
-                        finish(&batch, lane, fit);
+                        finish(batch, lane, fit);
                     }
                 }
             }
         }
+        idle().push(room);
     }
 }
 
 /// Puts a fit back on the row's own scale, or replaces it by the reason there is none.
+#[inline(always)]
 fn finish<S: Simd>(batch: &Batch<S>, lane: usize, fit: &mut Fit) {
     let scale = batch.scale[lane];
     let mut status = match (batch.status[lane], fit.status) {

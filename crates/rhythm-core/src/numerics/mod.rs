@@ -6,6 +6,7 @@
 pub mod batch;
 pub mod blocks;
 pub mod cholesky;
+pub mod correlation_test;
 pub mod cosine_fit;
 pub mod cosine_search;
 pub mod imitation;
@@ -22,3 +23,5 @@ pub mod whitener;
 
 mod cosine_intervals;
 mod curve;
+mod elementary;
+mod level;

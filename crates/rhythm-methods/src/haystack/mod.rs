@@ -22,10 +22,10 @@ use rhythm_core::{
     Error, Fit, Flags, Plan, Rhythm, Setup, Status,
     numerics::{
         batch::{Batch, Needs},
+        correlation_test::CorrelationTest,
         kernel::{self, Kernel, evidence},
         lanes::*,
         observed::FEWEST_TIMES,
-        special::regression_p,
     },
 };
 
@@ -81,6 +81,7 @@ impl Haystack {
                 Some(library) => library.models(design)?,
                 None => Models::built_in(design, period),
             },
+            test: CorrelationTest::new(design.samples()),
             period,
             filters: self.filters,
         };
@@ -92,6 +93,7 @@ planned_detector!(Haystack);
 
 struct HaystackKernel {
     models: Models,
+    test: CorrelationTest,
     period: f64,
     filters: Filters,
 }
@@ -187,12 +189,14 @@ impl Kernel for HaystackKernel {
             .select(scores, splat(simd, f64::NEG_INFINITY))
     }
 
+    #[simd]
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
         let winners = self.winners(batch, work);
+        let r = (work.best / batch.squares.sqrt()).min(1.0);
+        let p = self.test.p(batch.simd, r, batch.count - 2.0);
         for (lane, fit) in fits.iter_mut().enumerate() {
             let (model, n) = (winners[lane] as usize, batch.count[lane]);
-            let r = (work.best[lane] / batch.squares[lane].sqrt()).min(1.0);
-            let p = regression_p(1.0 - r * r, 1.0, n - 2.0);
+            let (r, p) = (r[lane], p[lane]);
             fit.p_nominal = Some(p);
             let values = batch
                 .raw

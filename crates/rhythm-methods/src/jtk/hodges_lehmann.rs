@@ -1,5 +1,8 @@
-//! The median of all pairwise means, found by counting sums against a trial value. Nothing is
-//! stored or sorted, so eight rows go at once.
+//! The median of all pairwise means, found by counting sums against a trial value. No sum is
+//! stored, and eight rows go at once. Long rows are sorted first, so that only the sums near the
+//! trial value need a look.
+
+use std::ops::Range;
 
 use rhythm_core::numerics::lanes::*;
 
@@ -7,6 +10,9 @@ use crate::single::broadcast;
 
 /// How many sums up to the trial value a close look keeps.
 const KEPT: usize = 4;
+
+/// Beyond this many values, sorting pays.
+const LONG: usize = 100;
 
 /// Counts after which ties must be to blame, and only close looks can make progress.
 const MOST_COUNTS: usize = 7;
@@ -23,7 +29,73 @@ pub fn hodges_lehmann(values: &[f64]) -> f64 {
         .filter(|value| value.is_finite())
         .map(|value| value / 8.0)
         .collect();
-    8.0 * dispatch!(level(), simd => estimate(simd, &broadcast(simd, &eighths))[0])
+    8.0 * dispatch!(level(), simd => estimate(simd, &broadcast(simd, &eighths), &mut Sorted::default())[0])
+}
+
+/// Room for each lane's values in rising order, NaN last.
+pub(super) struct Sorted<S: Simd> {
+    lanes: Vec<Lanes<S>>,
+    one_lane: Vec<f64>,
+}
+
+impl<S: Simd> Default for Sorted<S> {
+    fn default() -> Self {
+        Self {
+            lanes: Vec::new(),
+            one_lane: Vec::new(),
+        }
+    }
+}
+
+impl<S: Simd> Sorted<S> {
+    fn fill(&mut self, simd: S, values: &[Lanes<S>]) -> &[Lanes<S>] {
+        self.lanes.clear();
+        self.lanes.resize(values.len(), splat(simd, f64::NAN));
+        for lane in 0..LANES {
+            self.one_lane.clear();
+            self.one_lane.extend(
+                values
+                    .iter()
+                    .map(|value| value[lane])
+                    .filter(|value| !value.is_nan()),
+            );
+            self.one_lane.sort_unstable_by(f64::total_cmp);
+            self.lanes
+                .iter_mut()
+                .zip(&self.one_lane)
+                .for_each(|(sorted, &value)| sorted[lane] = value);
+        }
+        &self.lanes
+    }
+}
+
+/// The partners of `values[index]` that need a look. Sums with earlier ones are at most `trial`, and
+/// those with later ones above it, in every lane. `doubt` carries over from the index before.
+#[inline(always)]
+fn partners<S: Simd>(
+    values: &[Lanes<S>],
+    index: usize,
+    trial: Lanes<S>,
+    doubt: &mut Range<usize>,
+) -> Range<usize> {
+    if values.len() <= LONG {
+        return index..values.len();
+    }
+    while doubt.end > 0
+        && (values[index] + values[doubt.end - 1])
+            .simd_le(trial)
+            .all_false()
+    {
+        doubt.end -= 1;
+    }
+    while doubt.start > 0
+        && (values[index] + values[doubt.start - 1])
+            .simd_le(trial)
+            .any_false()
+    {
+        doubt.start -= 1;
+    }
+    doubt.start.saturating_sub(KEPT).max(index)..(doubt.end + 1).clamp(index + 1, values.len())
 }
 
 /// A bound on the middle sums, and how many sums lie below or up to it.
@@ -35,7 +107,12 @@ struct Bound<S: Simd> {
 
 /// The estimate of each lane, leaving out NaN. Sums of values must not overflow.
 #[simd]
-pub(super) fn estimate<S: Simd>(simd: S, values: &[Lanes<S>]) -> Lanes<S> {
+pub(super) fn estimate<S: Simd>(simd: S, values: &[Lanes<S>], sorted: &mut Sorted<S>) -> Lanes<S> {
+    let values = if values.len() > LONG {
+        sorted.fill(simd, values)
+    } else {
+        values
+    };
     let zero = splat(simd, 0.0);
     let (mut n, mut total) = (zero, zero);
     let (mut least, mut most) = (splat(simd, f64::INFINITY), splat(simd, f64::NEG_INFINITY));
@@ -108,8 +185,11 @@ pub(super) fn estimate<S: Simd>(simd: S, values: &[Lanes<S>]) -> Lanes<S> {
 #[inline(always)]
 fn count_up_to<S: Simd>(simd: S, values: &[Lanes<S>], trial: Lanes<S>) -> Lanes<S> {
     let mut negated = fearless_simd::i64x8::splat(simd, 0);
+    let mut doubt = values.len()..values.len();
     for (index, &a) in values.iter().enumerate() {
-        for &b in &values[index..] {
+        let partners = partners(values, index, trial, &mut doubt);
+        negated -= (partners.start - index) as i64;
+        for &b in &values[partners] {
             negated += (a + b).simd_le(trial).to_vector();
         }
     }
@@ -126,8 +206,11 @@ fn look_closely<S: Simd>(
     let (bottom, top) = (splat(simd, f64::NEG_INFINITY), splat(simd, f64::INFINITY));
     let (mut negated, mut kept, mut above) =
         (fearless_simd::i64x8::splat(simd, 0), [bottom; KEPT], top);
+    let mut doubt = values.len()..values.len();
     for (index, &a) in values.iter().enumerate() {
-        for &b in &values[index..] {
+        let partners = partners(values, index, trial, &mut doubt);
+        negated -= (partners.start - index) as i64;
+        for &b in &values[partners] {
             let sum = a + b;
             let counted = sum.simd_le(trial);
             negated += counted.to_vector();

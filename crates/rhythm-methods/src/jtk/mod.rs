@@ -18,6 +18,7 @@ mod hodges_lehmann;
 mod null;
 mod references;
 
+use hodges_lehmann::Sorted;
 pub use hodges_lehmann::hodges_lehmann;
 pub use null::Null;
 use null::NullCache;
@@ -83,6 +84,7 @@ struct Work<S: Simd> {
     largest: Lanes<S>,
     contenders: Vec<Contender>,
     values: Vec<Lanes<S>>,
+    sorted: Sorted<S>,
     tally_of_sizes: Vec<usize>,
 }
 
@@ -119,6 +121,7 @@ impl JtkKernel {
         batch: &Batch<S>,
         contenders: &[Contender],
         values: &mut [Lanes<S>],
+        sorted: &mut Sorted<S>,
     ) -> [Lanes<S>; 2] {
         let simd = batch.simd;
         let contenders: [Contender; LANES] =
@@ -136,15 +139,28 @@ impl JtkKernel {
             let own = Lanes::from_fn(simd, |i| raw[contenders[i].lane]);
             *value = end.simd_gt(slot as f64).select(own, splat(simd, f64::NAN));
         }
-        let baseline = hodges_lehmann::estimate(simd, values);
+        let baseline = hodges_lehmann::estimate(simd, values, sorted);
         let per_half_step = (period + period).recip();
         for (value, &slot) in values.iter_mut().zip(slots) {
             // As π is rounded up, a reference is just past each zero crossing that it would meet.
             let turns = (phase + 2.0 * slot as f64).mul_add(per_half_step, 0.25 + 1e-9);
             *value = (*value - baseline) * (turns - turns.floor()).simd_lt(0.5).select(sign, -sign);
         }
-        [baseline, hodges_lehmann::estimate(simd, values)]
+        [baseline, hodges_lehmann::estimate(simd, values, sorted)]
     }
+}
+
+/// The share of a row's values that repeat its lowest.
+#[inline(always)]
+fn share_at_lowest<S: Simd>(batch: &Batch<S>) -> Lanes<S> {
+    let (mut lowest, mut repeats) = (splat(batch.simd, f64::INFINITY), splat(batch.simd, -1.0));
+    for &value in &batch.raw {
+        lowest = value.simd_lt(lowest).select(value, lowest);
+    }
+    for value in &batch.raw {
+        repeats += only(value.simd_eq(lowest), splat(batch.simd, 1.0));
+    }
+    repeats / batch.count
 }
 
 impl Kernel for JtkKernel {
@@ -165,11 +181,13 @@ impl Kernel for JtkKernel {
             largest: splat(simd, 0.0),
             contenders: Vec::new(),
             values: zeros(simd, self.references.slots().len()),
+            sorted: Sorted::default(),
             tally_of_sizes: Vec::new(),
         }
     }
 
-    /// Half the square of the standardised S, which needs no exact null.
+    /// Half the square of the standardised S, which needs no exact null. Its variance allows for
+    /// ties at the lowest value, so that rows with more and fewer zeros can share a null.
     #[simd]
     fn score<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>) -> Lanes<S> {
         let simd = batch.simd;
@@ -187,7 +205,8 @@ impl Kernel for JtkKernel {
             largest = largest.max(s.abs());
         }
         work.largest = largest;
-        largest * largest / (work.variance + work.variance)
+        let tied = share_at_lowest(batch);
+        largest * largest / (work.variance * (-tied * tied * tied + 1.0) * 2.0)
     }
 
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
@@ -205,7 +224,8 @@ impl Kernel for JtkKernel {
         self.find_contenders(batch.simd, fits.len(), work);
         let mut best = [f64::NEG_INFINITY; LANES];
         for contenders in work.contenders.chunks(LANES) {
-            let [baselines, amplitudes] = self.weigh(batch, contenders, &mut work.values);
+            let [baselines, amplitudes] =
+                self.weigh(batch, contenders, &mut work.values, &mut work.sorted);
             for (
                 index,
                 &Contender {

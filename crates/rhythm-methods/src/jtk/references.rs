@@ -8,6 +8,7 @@
 
 use std::ops::{Range, RangeInclusive};
 
+use fearless_simd::{i32x8, i32x16};
 use rhythm_core::{
     Error, Setup,
     numerics::{lanes::*, observed::FEWEST_TIMES},
@@ -59,14 +60,14 @@ struct Fold {
     lag: usize,
     period: usize,
     first_reference: usize,
-    factor: f64,
+    factor: i32,
 }
 
 pub(super) struct Tallies<S: Simd> {
-    by_sum: Vec<Lanes<S>>,
+    by_sum: Vec<i32x8<S>>,
     /// For each sample, the first later one that it has not been compared with.
     next: Vec<usize>,
-    folded: Vec<Lanes<S>>,
+    folded: Vec<i32x8<S>>,
     pub(super) statistics: Vec<Lanes<S>>,
 }
 
@@ -189,16 +190,16 @@ impl References {
 
     pub(super) fn tallies<S: Simd>(&self, simd: S) -> Tallies<S> {
         Tallies {
-            by_sum: zeros(simd, 2 * self.size()),
+            by_sum: vec![i32x8::splat(simd, 0); 2 * self.size()],
             next: vec![0; self.slots.len()],
-            folded: zeros(simd, self.count),
+            folded: vec![i32x8::splat(simd, 0); self.count],
             statistics: zeros(simd, self.count),
         }
     }
 
     #[simd]
     pub(super) fn tally<S: Simd>(&self, simd: S, values: &[Lanes<S>], tallies: &mut Tallies<S>) {
-        let (zero, one) = (splat(simd, 0.0), splat(simd, 1.0));
+        let zero = i32x8::splat(simd, 0);
         let Tallies {
             by_sum,
             next,
@@ -221,15 +222,21 @@ impl References {
                             values[later].simd_gt(earlier),
                             values[later].simd_lt(earlier),
                         );
-                        by_sum[slot + slots[later]] += only(up, one) - only(down, one);
+                        // A mask is −1 where it holds. Narrow tallies keep a long series in cache.
+                        let (low, high) = (down.to_vector() - up.to_vector())
+                            .bitcast::<i32x16<S>>()
+                            .split();
+                        by_sum[slot + slots[later]] += low.unzip_low(high);
                         later += 1;
                     }
                     *next = later;
                 }
             }
-            let mut factor = splat(simd, fold.factor);
+            let mut factor = i32x8::splat(simd, fold.factor);
             for cycle in by_sum.chunks(fold.period) {
-                add_multiple(&mut folded[fold.first_reference..], factor, cycle);
+                for (residue, &tally) in folded[fold.first_reference..].iter_mut().zip(cycle) {
+                    *residue += tally * factor;
+                }
                 factor = -factor;
             }
         }
@@ -242,8 +249,8 @@ impl References {
                 s -= residue;
             }
             for (statistic, residue) in statistics[first..].iter_mut().zip(residues.iter().rev()) {
-                *statistic = s;
-                s = residue.mul_add(2.0, s);
+                *statistic = Lanes::from_fn(simd, |lane| f64::from(s[lane]));
+                s += *residue + *residue;
             }
             first += period;
         }
@@ -264,8 +271,7 @@ fn folds(periods: RangeInclusive<usize>, size: usize) -> Vec<Fold> {
             lag: (band * period).min(size),
             period,
             first_reference,
-            factor: if band == bands { 1.0 } else { 2.0 }
-                * if band.is_multiple_of(2) { -1.0 } else { 1.0 },
+            factor: if band == bands { 1 } else { 2 } * if band.is_multiple_of(2) { -1 } else { 1 },
         }));
         first_reference += period;
     }

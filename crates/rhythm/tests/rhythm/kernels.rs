@@ -279,6 +279,7 @@ proptest! {
     fn hodges_lehmann_is_the_median_of_pair_means(
         values in prop_oneof![
             vec(-1.0..1.0_f64, 1..60),
+            vec((0..400_i32).prop_map(f64::from), 90..130),
             vec((0..3_i32).prop_map(f64::from), 1..60),
             vec((-200.0..200.0_f64).prop_map(f64::exp), 1..30),
         ]

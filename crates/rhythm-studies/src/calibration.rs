@@ -1,0 +1,304 @@
+//! The error rates of the default calibration.
+
+use rhythm::{
+    Analysis, Design, Detector, Findings, PeriodRange, Setup,
+    methods::{self, Omnibus},
+    ndarray::aview1,
+    null::{Calibration, Gaussian},
+    sim::{
+        NoiseModel, Shape, Simulation,
+        measures::{Benchmark, Performance},
+    },
+};
+
+use crate::{
+    Result,
+    data::Data,
+    markdown::{Grid, extremes, fixed, percent},
+    page::Page,
+};
+
+pub(crate) fn fill(page: &mut Page, data: &Data) -> Result<()> {
+    let boxed: Vec<_> = methods::NAMES
+        .into_iter()
+        .filter_map(methods::by_name)
+        .collect();
+    let detectors: Vec<&dyn Detector> = boxed.iter().map(|detector| &**detector).collect();
+    page.set("liver", liver(data)?)?;
+    page.set("power", power(&detectors[1..6])?)?;
+    page.set("tail", tail(&detectors)?)?;
+    page.set("rates", rates(&detectors)?)
+}
+
+fn designs() -> Result<Vec<Design>> {
+    let even = [
+        (6, 4.0, 3),
+        (8, 3.0, 2),
+        (12, 4.0, 2),
+        (12, 2.0, 1),
+        (12, 4.0, 1),
+        (24, 1.0, 1),
+        (24, 2.0, 1),
+        (48, 1.0, 1),
+    ];
+    let uneven = Design::new((0..24).map(|i| 2.0 * f64::from(i) + 0.9 * f64::from(i * i).sin()));
+    let even = even.map(|(times, step, replicates)| Design::replicated(times, step, replicates));
+    Ok(even
+        .into_iter()
+        .chain([uneven])
+        .collect::<std::result::Result<_, _>>()?)
+}
+
+fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
+    type Suits = fn(&Design) -> bool;
+    let (any, long): (Suits, Suits) = (|_| true, |design| design.distinct_times().len() >= 8);
+    let replicated: Suits = |design| design.distinct_times().len() >= 8 && design.has_replicates();
+    let (normal, log_normal) = (NoiseModel::default(), NoiseModel::log_normal(1.0)?);
+    let sparse = NoiseModel::counts(0.1..=2.0, 0.5)?;
+    let cases = [
+        ("Independent", normal, 0.0, any),
+        ("AR(1), 0.3", normal.ar1(0.3)?, 0.0, long),
+        ("AR(1), 0.5", normal.ar1(0.5)?, 0.0, long),
+        ("AR(1), 0.8", normal.ar1(0.8)?, 0.0, long),
+        ("AR(1), 0 to 0.8", normal.ar1(0.0..=0.8)?, 0.0, long),
+        (
+            "Student's t, 3 df",
+            NoiseModel::heavy_tailed(1.0, 3.0)?,
+            0.0,
+            any,
+        ),
+        ("Log-normal", log_normal, 0.0, any),
+        ("Counts, mean 0.1 to 2", sparse, 0.0, any),
+        ("Trends of 1 SD", normal.trend(1.0)?, 0.0, any),
+        ("Trends of 5 SD", normal.trend(5.0)?, 0.0, any),
+        ("20% missing", normal, 0.2, any),
+        (
+            "Half shared by replicates",
+            normal.shared(0.5)?,
+            0.0,
+            replicated,
+        ),
+        ("Log-normal, AR(1) 0.5", log_normal.ar1(0.5)?, 0.0, long),
+        ("Counts, AR(1) 0.5", sparse.ar1(0.5)?, 0.0, long),
+    ];
+    let mut grid = Grid::new(
+        &["Noise"],
+        detectors
+            .iter()
+            .map(|detector| format!("`{}`", detector.name())),
+    );
+    let mut published = Vec::new();
+    for (name, noise, missing, suits) in cases {
+        let mut runs = Vec::new();
+        for (seed, design) in (1..).zip(designs()?).filter(|(_, design)| suits(design)) {
+            let simulation = Simulation::new(design)
+                .rows(0, 20_000)
+                .noise(noise)
+                .missing(missing)?;
+            runs.push(
+                simulation
+                    .seed(seed)
+                    .run()?
+                    .detect(detectors, &Calibration::new())?,
+            );
+        }
+        let cells = |p: fn(&Findings) -> Vec<f64>| -> Vec<String> {
+            (0..detectors.len())
+                .map(|method| ranges(runs.iter().map(|run| p(&run[method])).collect()))
+                .collect()
+        };
+        grid.row(&[name], cells(|findings| findings.p().to_vec()));
+        if name == "AR(1), 0.5" {
+            published = cells(|findings| {
+                findings
+                    .fits()
+                    .iter()
+                    .filter_map(|fit| fit.p_nominal)
+                    .collect()
+            });
+        }
+    }
+    grid.row(&["`p_nominal` on AR(1), 0.5"], published);
+    Ok(grid)
+}
+
+/// The percentages below 0.05 and 0.001, as ranges over the designs.
+fn ranges(p_by_design: Vec<Vec<f64>>) -> String {
+    let range = |level: f64, decimals| {
+        let count = |p: &[f64], level| p.iter().filter(|&&p| p < level).count() as f64;
+        match extremes(
+            p_by_design
+                .iter()
+                .map(|p| 100.0 * count(p, level) / count(p, f64::INFINITY)),
+        ) {
+            (low, _) if low.is_nan() => String::new(),
+            (low, high) => format!("{}–{}", fixed(low, decimals), fixed(high, decimals)),
+        }
+    };
+    format!("{}<br>{}", range(0.05, 1), range(0.001, 2))
+}
+
+fn tail(detectors: &[&dyn Detector]) -> Result<Grid> {
+    let design = Design::even(24, 2.0)?;
+    let setup = Setup::new(design.clone(), PeriodRange::CIRCADIAN);
+    let noise = |rows, seed| {
+        Simulation::new(design.clone())
+            .rows(0, rows)
+            .seed(seed)
+            .run()
+    };
+    let mut best = vec![Vec::<(f64, Vec<f64>)>::new(); detectors.len()];
+    for seed in 1..=100 {
+        let data = noise(100_000, seed)?;
+        for (detector, best) in detectors.iter().zip(&mut best) {
+            let least = best.get(99).map_or(f64::MIN, |last| last.0);
+            let scored = detector
+                .plan(&setup)?
+                .score(data.values())?
+                .into_iter()
+                .enumerate();
+            best.extend(
+                scored
+                    .filter(|row| row.1 > least)
+                    .map(|(row, score)| (score, data.values().row(row).to_vec())),
+            );
+            best.sort_by(|a, b| b.0.total_cmp(&a.0));
+            best.truncate(100);
+        }
+    }
+    let mut table = noise(10_000, 0)?.values().to_owned();
+    for (mut row, best) in table.rows_mut().into_iter().zip(&best) {
+        row.assign(&aview1(&best[99].1));
+    }
+    let mut grid = Grid::new(
+        &["Background"],
+        detectors
+            .iter()
+            .map(|detector| format!("`{}`", detector.name())),
+    );
+    for (name, calibration) in [
+        ("`gaussian`", Calibration::new().background(Gaussian)),
+        ("`adaptive`", Calibration::new()),
+    ] {
+        let findings = calibration.run(detectors, &setup, table.view())?.findings;
+        grid.row(
+            &[name],
+            findings
+                .iter()
+                .enumerate()
+                .map(|(row, findings)| fixed(findings.p()[row] * 1e5, 2)),
+        );
+    }
+    Ok(grid)
+}
+
+fn power(five: &[&dyn Detector]) -> Result<Grid> {
+    let columns = [
+        "False calls",
+        "Found",
+        "Found by JTK's published p",
+        "Calls over `gaussian`'s",
+        "AUC",
+        "Published",
+    ];
+    let mut grid = Grid::new(&["Design", "Noise", "Rhythmic"], columns);
+    for (name, times, step, amplitude) in [
+        ("4 h, 2 days", 12, 4.0, 2.0),
+        ("2 h, 1 day", 12, 2.0, 2.0),
+        ("2 h, 2 days", 24, 2.0, 1.2),
+    ] {
+        for (coefficient, rhythmic) in [
+            (0.0, 6_000),
+            (0.0, 10_000),
+            (0.0, 18_000),
+            (0.5, 6_000),
+            (0.5, 18_000),
+        ] {
+            let simulation = Simulation::new(Design::even(times, step)?)
+                .waveforms(Shape::STATIONARY)
+                .amplitude(amplitude)?;
+            let data = simulation
+                .noise(NoiseModel::default().ar1(coefficient)?)
+                .rows(rhythmic, 30_000 - rhythmic)
+                .run()?;
+            let omnibus = |calibration| {
+                data.evaluate(&[&Omnibus::new()], &calibration)
+                    .map(|mut all| all.remove(0))
+            };
+            let (ours, gaussian) = (
+                omnibus(Calibration::new())?,
+                omnibus(Calibration::new().background(Gaussian))?,
+            );
+            let published = data.evaluate(five, &Calibration::published())?;
+            let jtk = published
+                .iter()
+                .find(|result| result.method() == "jtk")
+                .ok_or("JTK_CYCLE was not run")?;
+            let calls = |result: &Performance| result.at_fdr(0.05);
+            let if_independent = |value: f64| if coefficient == 0.0 { value } else { f64::NAN };
+            let noise = if coefficient == 0.0 {
+                "Independent".to_owned()
+            } else {
+                format!("AR(1), {coefficient}")
+            };
+            grid.row(
+                &[
+                    &format!("{name}, amplitude {amplitude}"),
+                    &noise,
+                    &percent(rhythmic as f64 / 30_000.0, 0),
+                ],
+                [
+                    percent(calls(&ours).false_share(), 1),
+                    percent(calls(&ours).sensitivity(), 0),
+                    percent(if_independent(calls(jtk).sensitivity()), 0),
+                    percent(
+                        if_independent(
+                            calls(&ours).calls() as f64 / calls(&gaussian).calls() as f64,
+                        ),
+                        0,
+                    ),
+                    fixed(ours.roc().auc(), 3),
+                    fixed(
+                        extremes(published.iter().map(|result| result.roc().auc())).1,
+                        3,
+                    ),
+                ],
+            );
+        }
+    }
+    Ok(grid)
+}
+
+fn liver(data: &Data) -> Result<Grid> {
+    let table = data.table("liver_genes_1h_log2.tsv.gz")?;
+    let lists = Benchmark::new(
+        data.ids("wu2014_circadian_104.txt")?,
+        data.ids("wu2014_noncircadian_113.txt")?,
+    )
+    .within(table.ids());
+    let (circadian, others) = lists.sizes();
+    let columns = [
+        "Calls at FDR 0.05".to_owned(),
+        format!("Of {circadian} circadian"),
+        format!("Of {others} non-circadian"),
+    ];
+    let mut grid = Grid::new(&["Samples"], columns);
+    for (name, first, step) in [
+        ("Hourly", 0, 1),
+        ("Every 2 h from CT18", 0, 2),
+        ("Every 2 h from CT19", 1, 2),
+    ] {
+        let part = table.select_samples(&(first..48).step_by(step).collect::<Vec<_>>())?;
+        let outcome = Analysis::new().run(part.values(), part.design())?;
+        let calls = lists.at_fdr(part.ids(), outcome.first(), 0.05)?;
+        grid.row(
+            &[name],
+            [
+                outcome.first().discoveries(0.05).len(),
+                calls.true_positives,
+                calls.false_positives,
+            ],
+        );
+    }
+    Ok(grid)
+}
