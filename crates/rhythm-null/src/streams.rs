@@ -31,13 +31,12 @@ impl Stream {
     }
 }
 
-#[inline]
-pub(crate) fn fill_normal<'a>(
-    generator: &mut Xoshiro256PlusPlus,
-    out: impl IntoIterator<Item = &'a mut f64>,
-) {
-    out.into_iter()
-        .for_each(|value| *value = generator.sample(StandardNormal));
+/// The sampler's only caller, so that it is inlined into this loop.
+#[inline(never)]
+pub(crate) fn fill_normal(generator: &mut Xoshiro256PlusPlus, out: &mut [f64]) {
+    let mut local = generator.clone();
+    out.fill_with(|| local.sample(StandardNormal));
+    *generator = local;
 }
 
 /// One imitation of each row of `table`. Rows that cannot be imitated are NaN.
@@ -70,7 +69,10 @@ pub fn draw(
     for rows in rows.chunks(256) {
         let mut normals = Array2::zeros((rows.len(), sampler.normals()));
         for (&row, normals) in rows.iter().zip(normals.rows_mut()) {
-            fill_normal(&mut stream.leaf(row), normals);
+            fill_normal(
+                &mut stream.leaf(row),
+                normals.into_slice().unwrap_or_default(),
+            );
         }
         let mut drawn = Array2::zeros((rows.len(), table.ncols()));
         sampler.draw_block(rows, normals.view(), drawn.view_mut());
@@ -96,7 +98,10 @@ pub(crate) fn draw_by_plan(
     if sampler.stratum(0).is_some() {
         // Numbers beyond one a value are made from the first, by scrambling its bits.
         let mut all = Array2::zeros((1, sampler.normals()));
-        fill_normal(&mut Stream(normals[0].to_bits()).generator(), &mut all);
+        fill_normal(
+            &mut Stream(normals[0].to_bits()).generator(),
+            all.as_slice_mut().unwrap_or_default(),
+        );
         all.iter_mut()
             .zip(normals)
             .for_each(|(slot, &normal)| *slot = normal);

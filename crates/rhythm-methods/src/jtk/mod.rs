@@ -38,7 +38,7 @@ use crate::single::planned_detector;
 
 pub(crate) const NAME: &str = "jtk";
 
-/// JTK_CYCLE. See the [module](self) for the method, and the [crate](crate) for an example.
+/// JTK_CYCLE. See the [module](self) for the method, and the [crate] for an example.
 #[derive(Clone, Copy, Debug, Default)]
 #[non_exhaustive]
 pub struct Jtk;

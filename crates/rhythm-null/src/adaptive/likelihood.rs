@@ -25,7 +25,7 @@ pub(super) struct Likelihood<'a, 't> {
     marginals: &'a Marginals<'t>,
     trends: &'a [f64],
     /// One for each model without its trend.
-    nuisances: Vec<Nuisance>,
+    nuisances: Vec<Option<Nuisance>>,
 }
 
 /// Some rows' likelihoods, each row scaled so that its largest is 1.
@@ -46,8 +46,9 @@ impl<'a, 't> Likelihood<'a, 't> {
         let mut nuisances = Vec::new();
         for &coefficient in &candidates.coefficients {
             for &share in &candidates.shares {
-                nuisances
-                    .push(columns.with_noise(design, candidates.noise(coefficient, share, 1.0)?));
+                nuisances.push(Some(
+                    columns.with_noise(design, candidates.noise(coefficient, share, 1.0)?),
+                ));
             }
         }
         Ok(Self {
@@ -56,6 +57,14 @@ impl<'a, 't> Likelihood<'a, 't> {
             trends: &candidates.trends,
             nuisances,
         })
+    }
+
+    /// From now on, gives the other models no likelihood. `wanted` is asked about the first of each
+    /// run of models that differ only in trend.
+    pub(super) fn keep(&mut self, wanted: impl Fn(usize) -> bool) {
+        for (index, nuisance) in self.nuisances.iter_mut().enumerate() {
+            nuisance.take_if(|_| !wanted(index * self.trends.len()));
+        }
     }
 
     pub(super) fn of(&self, mut rows: Vec<usize>) -> Vec<Block> {
@@ -82,11 +91,12 @@ impl<'a, 't> Likelihood<'a, 't> {
         };
         let batches: Vec<Batch<S>> = (0..table.nrows()).step_by(LANES).map(load).collect();
         let models = self.nuisances.len() * self.trends.len();
-        let mut logs = zeros(simd, models * batches.len());
+        let mut logs = vec![splat(simd, f64::NEG_INFINITY); models * batches.len()];
         let (mut projector, mut residuals) = (Projector::new(simd), zeros(simd, table.ncols()));
         // For each trend: the share of the line that it explains, and its part of the determinant.
         let mut by_trend = vec![[splat(simd, 0.0); 2]; self.trends.len()];
         for (index, nuisance) in self.nuisances.iter().enumerate() {
+            let Some(nuisance) = nuisance else { continue };
             let mut reusable = false;
             for (batch, logs) in batches.iter().zip(logs.chunks_exact_mut(models)) {
                 if !(std::mem::replace(&mut reusable, batch.complete) && batch.complete) {
@@ -120,7 +130,11 @@ impl<'a, 't> Likelihood<'a, 't> {
         let mut likelihoods = Array2::zeros((models, table.nrows()));
         for (batch, logs) in logs.chunks_exact(models).enumerate() {
             let (highest, _) = largest(simd, logs);
-            for (&log, mut line) in logs.iter().zip(likelihoods.rows_mut()) {
+            for (&log, mut line) in logs
+                .iter()
+                .zip(likelihoods.rows_mut())
+                .filter(|(log, _)| log[0] > f64::NEG_INFINITY)
+            {
                 // The floor keeps products of these from becoming slow, subnormal numbers.
                 let scaled = exp((log - highest).max(-40.0));
                 for (out, value) in line.as_slice_mut().unwrap_or_default()[batch * LANES..]

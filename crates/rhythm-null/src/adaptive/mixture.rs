@@ -67,6 +67,14 @@ impl Mixture {
             .product()
     }
 
+    /// Whether a model's correlation is worth trying on further rows. Every coefficient is, with
+    /// the commonest share, so that a rare row can still show its own.
+    pub(super) fn is_plausible(&self, [coefficient, share, _]: [usize; 3]) -> bool {
+        let [coefficients, shares, _] = &self.0;
+        coefficients[coefficient] * shares[share] > 1e-3
+            || shares.iter().all(|&other| other <= shares[share])
+    }
+
     /// The noise whose parameters are the table's means; for trends, on a logarithmic scale.
     pub(super) fn typical(&self, candidates: &Candidates) -> Result<Noise, Error> {
         let mean = |axis: usize, levels: &[f64], scale: fn(f64) -> f64| -> f64 {

@@ -47,7 +47,8 @@ pub(crate) const NAME: &str = "adaptive";
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Adaptive;
 
-/// The most rows that the models' frequencies are estimated from.
+/// The most values, and the most rows, that the models' frequencies are estimated from.
+const LEARNING_VALUES: usize = 400_000;
 const LEARNING_ROWS: usize = 8192;
 
 impl Background for Adaptive {
@@ -78,10 +79,13 @@ impl Background for Adaptive {
 
         let [faint, clear] =
             spaces.map(|space| Likelihood::new(design, space, &candidates, &marginals));
-        let (faint, clear) = (faint?, clear?);
+        let mut likelihoods = [faint?, clear?];
         // Rounds that interleave make the first one a fair sample of a sorted table.
-        let rounds = usable.len().div_ceil(LEARNING_ROWS).max(1);
-        let round = |first: usize| {
+        let rounds = usable
+            .len()
+            .div_ceil((LEARNING_VALUES / design.samples()).clamp(1024, LEARNING_ROWS))
+            .max(1);
+        let round = |[faint, clear]: &[Likelihood<'_, '_>; 2], first: usize| {
             let (rhythmic, others) = usable
                 .iter()
                 .skip(first)
@@ -91,9 +95,14 @@ impl Background for Adaptive {
             blocks.extend(more);
             blocks
         };
-        let sample = round(0);
+        let sample = round(&likelihoods, 0);
         let mixture = Mixture::fit(&candidates, &sample);
-        let all = [sample].into_iter().chain((1..rounds).map(round));
+        for likelihood in &mut likelihoods {
+            likelihood.keep(|model| mixture.is_plausible(candidates.levels(model)));
+        }
+        let all = [sample]
+            .into_iter()
+            .chain((1..rounds).map(|first| round(&likelihoods, first)));
         let strata = Strata::new(&candidates, &mixture, &marginals, table.nrows(), all)?;
 
         let own_values = usable.iter().filter(|&&row| {

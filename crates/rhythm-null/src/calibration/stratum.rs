@@ -35,9 +35,9 @@ impl<'a> Stratum<'a> {
             }
         }
         // A small table should be quick, and a long series costs more a draw.
-        let effort =
-            if rows < 100 { 1024.0 } else { 2048.0 } * (100.0 / sampler.normals() as f64).min(1.0);
-        let least = (effort / 4.0).clamp(128.0, 256.0);
+        let effort = if rows < 100 { 1024.0 } else { 2048.0 }
+            * (100.0 / sampler.normals() as f64).clamp(0.1, 1.0);
+        let least = (effort / 4.0).clamp(64.0, 256.0);
         let weight = |rows: &Vec<usize>| (rows.len() as f64).sqrt();
         let total: f64 = members.values().map(weight).sum();
         // Many strata may cost twice what one does.
