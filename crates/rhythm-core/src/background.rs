@@ -1,3 +1,5 @@
+use std::fmt;
+
 use ndarray::{ArrayView2, ArrayViewMut2};
 
 use crate::{Error, Noise, Series, Setup};
@@ -49,6 +51,12 @@ pub trait Background: Send + Sync {
         table: ArrayView2<'a, f64>,
     ) -> Result<Box<dyn Sampler + 'a>, Error> {
         crate::numerics::imitation::plan(self, setup, table)
+    }
+}
+
+impl fmt::Debug for dyn Background + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 

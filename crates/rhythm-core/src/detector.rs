@@ -1,3 +1,5 @@
+use std::fmt;
+
 use ndarray::ArrayView2;
 
 use crate::{Error, Fit, Series, Setup};
@@ -68,6 +70,12 @@ pub trait Detector: Send + Sync {
             .fit_block(series.as_row(), &mut fit);
         let [fit] = fit;
         Ok(fit)
+    }
+}
+
+impl fmt::Debug for dyn Detector + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(self.name())
     }
 }
 

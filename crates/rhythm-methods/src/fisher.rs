@@ -198,10 +198,7 @@ impl Kernel for FisherKernel {
     type Work<S: Simd> = Spectrum<S>;
 
     fn needs(&self) -> Needs {
-        Needs {
-            values: FEWEST,
-            times: FEWEST,
-        }
+        Needs::times(FEWEST)
     }
 
     fn work<S: Simd>(&self, simd: S) -> Spectrum<S> {

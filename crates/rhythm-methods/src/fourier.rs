@@ -81,10 +81,7 @@ impl Kernel for FourierKernel {
     type Work<S: Simd> = Work<S>;
 
     fn needs(&self) -> Needs {
-        Needs {
-            values: FEWEST,
-            times: FEWEST,
-        }
+        Needs::times(FEWEST)
     }
 
     fn work<S: Simd>(&self, simd: S) -> Work<S> {

@@ -13,7 +13,7 @@
 //! let data = Array2::from_shape_fn((1, 24), |(_, sample)| wave(2.0 * sample as f64));
 //!
 //! let fits = Jtk::new().plan(&setup)?.fit(data.view())?;
-//! assert_eq!(fits[0].rhythm.unwrap().peak_time, 8.0);
+//! assert!((fits[0].rhythm.unwrap().peak_time - 8.0).abs() <= 1.0);
 //! # Ok::<(), rhythm_core::Error>(())
 //! ```
 

@@ -1,4 +1,8 @@
-use rhythm_core::{Background, Series};
+use rhythm_core::{
+    Background, Error, Sampler, Series, Setup,
+    ndarray::{ArrayView2, ArrayViewMut2},
+    numerics::{blocks::map_rows, imitation},
+};
 
 pub(crate) const NAME: &str = "ar1";
 
@@ -25,80 +29,99 @@ pub struct Ar1Fit {
     pub innovation_variance: f64,
 }
 
-/// What a draw needs to know of a row's means.
-struct Moments {
-    fit: Ar1Fit,
-    mean: f64,
-    sd: f64,
+/// The process fitted to a row's means, in their own unit and about their mean.
+#[derive(Clone, Copy)]
+struct Process {
+    coefficient: f64,
+    innovation_sd: f64,
+    start: f64,
 }
 
-impl Moments {
-    #[inline]
-    fn of(values: &[f64]) -> Self {
+impl Process {
+    /// The fit, and the process.
+    fn fit(values: &[f64]) -> (Ar1Fit, Self) {
         let n = values.len() as f64;
-        let (first, last) = (
-            values.first().unwrap_or(&0.0),
-            values.last().unwrap_or(&0.0),
-        );
-        // Four sums at a time, about the first value, in one pass: this runs for every draw.
-        let mut sums = [[0.0; 4]; 3];
-        let mut add = |part: usize, value: f64, previous: f64| {
-            let value = value - first;
-            sums[0][part] += value;
-            sums[1][part] += value * value;
-            sums[2][part] += value * (previous - first);
-        };
-        let (fours, rest) = values.get(1..).unwrap_or_default().as_chunks::<4>();
-        for (four, previous) in fours.iter().zip(values.as_chunks::<4>().0) {
-            (0..4).for_each(|part| add(part, four[part], previous[part]));
+        let mean = values.iter().sum::<f64>() / n;
+        let (mut squares, mut products, mut previous) = (0.0, 0.0, 0.0);
+        for centred in values.iter().map(|value| value - mean) {
+            (squares, products) = (squares + centred * centred, products + centred * previous);
+            previous = centred;
         }
-        rest.iter()
-            .zip(&values[4 * fours.len()..])
-            .for_each(|(&value, &previous)| add(0, value, previous));
-        let [sum, squares, products] = sums.map(|parts| parts.iter().sum::<f64>());
-        let (offset, mean) = (sum / n, first + sum / n);
-        let (squares, products) = (
-            squares - sum * offset,
-            products + offset * (last - first - sum - offset),
-        );
         let coefficient = if squares > 0.0 {
             products / squares
         } else {
             0.0
         };
-        Self {
-            fit: Ar1Fit {
+        let innovation_variance = (1.0 - coefficient * coefficient) * (n - 1.0) / (n - 2.0);
+        let process = Self {
+            coefficient,
+            innovation_sd: (innovation_variance * squares / (n - 1.0)).sqrt(),
+            start: values.first().map_or(0.0, |first| first - mean),
+        };
+        (
+            Ar1Fit {
                 coefficient,
-                innovation_variance: (1.0 - coefficient * coefficient) * (n - 1.0) / (n - 2.0),
+                innovation_variance,
             },
-            mean,
-            sd: (squares / (n - 1.0)).sqrt(),
-        }
+            process,
+        )
     }
 
-    /// Turns normal numbers into the process, less its mean, from a first value of `start`.
+    /// Turns normal numbers into the process. The first is not used.
     #[inline]
-    fn process(&self, start: f64, values: &mut [f64]) {
-        let (a, sd) = (
-            self.fit.coefficient,
-            self.fit.innovation_variance.sqrt() * self.sd,
-        );
+    fn run(self, values: &mut [f64]) {
+        let Self {
+            coefficient: a,
+            innovation_sd: sd,
+            start: mut level,
+        } = self;
         let Some((first, later)) = values.split_first_mut() else {
             return;
         };
-        let mut level = start - self.mean;
         *first = level;
         // Two steps at a time halve the wait for the previous level.
         let (pairs, rest) = later.as_chunks_mut::<2>();
         for pair in pairs {
-            *pair = [
-                a * level + sd * pair[0],
-                a * a * level + sd * (a * pair[0] + pair[1]),
-            ];
-            level = pair[1];
+            let (one, two) = (sd * pair[0], sd * (a * pair[0] + pair[1]));
+            pair[0] = a * level + one;
+            level = a * a * level + two;
+            pair[1] = level;
         }
         rest.iter_mut()
             .for_each(|value| *value = a * level + sd * *value);
+    }
+}
+
+/// Fits each row once, not once a draw, where its columns are the process's steps as they stand.
+struct Fitted<'a> {
+    processes: Vec<Option<Process>>,
+    otherwise: Box<dyn Sampler + 'a>,
+}
+
+impl Sampler for Fitted<'_> {
+    fn normals(&self) -> usize {
+        self.otherwise.normals()
+    }
+
+    fn stratum(&self, row: usize) -> Option<u32> {
+        self.otherwise.stratum(row)
+    }
+
+    fn draw_block(
+        &self,
+        rows: &[usize],
+        normals: ArrayView2<'_, f64>,
+        mut out: ArrayViewMut2<'_, f64>,
+    ) {
+        let processes: Option<Vec<Process>> = rows.iter().map(|&row| self.processes[row]).collect();
+        out.assign(&normals);
+        match processes.zip(out.as_slice_mut()) {
+            Some((processes, out)) => out
+                .chunks_exact_mut(self.normals())
+                .zip(processes)
+                .for_each(|(out, process)| process.run(out)),
+            None => self.otherwise.draw_block(rows, normals, out),
+        }
     }
 }
 
@@ -109,7 +132,7 @@ impl Ar1 {
     /// assert_eq!(rhythm_null::Ar1::fit(&[1.0, 2.0, 3.0, 4.0]).coefficient, 0.25);
     /// ```
     pub fn fit(values: &[f64]) -> Ar1Fit {
-        Moments::of(values).fit
+        Process::fit(values).0
     }
 }
 
@@ -118,14 +141,33 @@ impl Background for Ar1 {
         NAME
     }
 
+    fn plan<'a>(
+        &'a self,
+        setup: &Setup,
+        table: ArrayView2<'a, f64>,
+    ) -> Result<Box<dyn Sampler + 'a>, Error> {
+        let (design, otherwise) = (setup.design(), imitation::plan(self, setup, table)?);
+        if design.times() != design.distinct_times() || !design.covariates().is_empty() {
+            return Ok(otherwise);
+        }
+        let processes = map_rows(table, |rows, processes| {
+            for (row, process) in rows.rows().into_iter().zip(processes) {
+                let fitted = row.as_slice().map(|values| Process::fit(values).1);
+                *process = fitted.filter(|fitted| (1e-60..1e60).contains(&fitted.innovation_sd));
+            }
+            Ok(())
+        })?;
+        Ok(Box::new(Fitted {
+            processes,
+            otherwise,
+        }))
+    }
+
     fn draw(&self, like: Series<'_>, normals: &[f64], out: &mut [f64]) {
         let (times, values) = (like.times(), like.values());
-        if times
-            .windows(2)
-            .fold(true, |distinct, pair| distinct & (pair[0] != pair[1]))
-        {
+        if times.windows(2).all(|pair| pair[0] != pair[1]) {
             out.copy_from_slice(normals);
-            return Moments::of(values).process(values.first().copied().unwrap_or(0.0), out);
+            return Process::fit(values).1.run(out);
         }
         let groups = || {
             times.chunk_by(|a, b| a == b).scan(0, |end, group| {
@@ -144,11 +186,11 @@ impl Background for Ar1 {
             count += 1;
         }
         let within_sd = (within / (values.len() - count) as f64).sqrt();
-        let (moments, start) = (Moments::of(&out[..count]), out[0]);
+        let (_, process) = Process::fit(&out[..count]);
         for (level, group) in out.iter_mut().zip(groups()) {
             *level = mean(&normals[group.clone()]) * (group.len() as f64).sqrt();
         }
-        moments.process(start, &mut out[..count]);
+        process.run(&mut out[..count]);
         // From the back, so that no level is overwritten before it is used.
         let mut end = out.len();
         for (index, group) in (0..count).rev().zip(times.chunk_by(|a, b| a == b).rev()) {

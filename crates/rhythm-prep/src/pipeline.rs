@@ -36,8 +36,15 @@ pub struct Prepared {
     pub transform: Applied,
     /// A line on each further step.
     pub steps: Vec<String>,
+    /// The pipeline itself, which gives the same values again.
+    pub pipeline: Pipeline,
+}
+
+impl Prepared {
     /// Whether each row lost its own scale.
-    pub standardised: bool,
+    pub fn is_standardised(&self) -> bool {
+        self.pipeline.standardise
+    }
 }
 
 impl Pipeline {
@@ -157,7 +164,7 @@ impl Pipeline {
             Prepared {
                 transform,
                 steps,
-                standardised: self.standardise,
+                pipeline: self.clone(),
             },
         ))
     }

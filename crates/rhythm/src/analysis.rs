@@ -1,7 +1,7 @@
-use std::{fmt, sync::Arc};
+use std::sync::Arc;
 
 use crate::{
-    Background, Design, Detector, Error, Outcome, PeriodRange, Setup,
+    Background, Design, Detector, Error, Groups, Outcome, PeriodRange, Setup,
     methods::Omnibus,
     ndarray::{Array2, ArrayView2},
     null::Calibration,
@@ -26,31 +26,13 @@ use crate::{
 /// assert!(outcome.method("cosinor").unwrap().discoveries(0.05).len() >= 18);
 /// # Ok::<(), rhythm::Error>(())
 /// ```
-#[derive(Clone, Default)]
+#[derive(Clone, Debug, Default)]
 #[must_use]
 pub struct Analysis {
     detectors: Vec<Arc<dyn Detector>>,
     periods: Option<PeriodRange>,
     calibration: Calibration,
     pipeline: Pipeline,
-}
-
-impl fmt::Debug for Analysis {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Analysis")
-            .field(
-                "detectors",
-                &self
-                    .detectors()
-                    .iter()
-                    .map(|d| d.name())
-                    .collect::<Vec<_>>(),
-            )
-            .field("periods", &self.periods)
-            .field("calibration", &self.calibration)
-            .field("pipeline", &self.pipeline)
-            .finish()
-    }
 }
 
 impl Analysis {
@@ -131,13 +113,6 @@ impl Analysis {
         )?;
         let periods = self.checked_periods(values, design)?;
         let (values, prepared) = self.pipeline.run(values)?;
-        let mut groups: Vec<(&str, Vec<usize>)> = Vec::new();
-        for (sample, label) in labels.iter().map(AsRef::as_ref).enumerate() {
-            match groups.iter_mut().find(|group| group.0 == label) {
-                Some(group) => group.1.push(sample),
-                None => groups.push((label, vec![sample])),
-            }
-        }
         let analyse = |(label, samples): (&str, Vec<usize>)| {
             let own = Array2::from_shape_fn((values.nrows(), samples.len()), |(row, at)| {
                 values[[row, samples[at]]]
@@ -149,7 +124,7 @@ impl Analysis {
             )?;
             Ok(outcome.of_group(label, samples))
         };
-        groups.into_iter().map(analyse).collect()
+        Groups::split(labels).into_iter().map(analyse).collect()
     }
 
     fn detectors(&self) -> Vec<&dyn Detector> {

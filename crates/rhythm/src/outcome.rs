@@ -1,5 +1,5 @@
 use crate::{
-    Findings, Fit, Setup,
+    Background, Findings, Fit, Setup,
     ndarray::ArrayView2,
     null::Calibrated,
     prep::{Applied, Prepared},
@@ -68,6 +68,11 @@ impl Outcome {
         self.calibrated.background.as_deref()
     }
 
+    /// The background itself, to draw from again.
+    pub fn background_model(&self) -> Option<&dyn Background> {
+        self.calibrated.model.as_deref()
+    }
+
     /// See [`Calibrated::draws`].
     pub fn draws(&self) -> usize {
         self.calibrated.draws
@@ -99,7 +104,7 @@ impl Outcome {
     /// negative and the logarithm was not taken here. Values that are logarithms already, and all
     /// positive, cannot be told from intensities, and the figure means little for them.
     pub fn relative_amplitude(&self, fit: &Fit) -> Option<f64> {
-        let rhythm = fit.rhythm.filter(|_| !self.prepared.standardised)?;
+        let rhythm = fit.rhythm.filter(|_| !self.prepared.is_standardised())?;
         if self.transform().is_log2() {
             Some((rhythm.amplitude * std::f64::consts::LN_2).tanh())
         } else {

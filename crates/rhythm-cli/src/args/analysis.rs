@@ -1,6 +1,8 @@
 use anyhow::Result;
 use clap::Args;
-use rhythm::{Analysis, Design, Detector, Outcome, PeriodRange, Setup, io::Dataset, prep::Applied};
+use rhythm::{
+    Analysis, Design, Detector, Groups, Outcome, PeriodRange, Setup, io::Dataset, prep::Applied,
+};
 
 use super::{CalibrationArgs, InputFile, MethodArgs, PeriodArgs, PreparationArgs};
 use crate::terminal::{Bar, say};
@@ -117,16 +119,11 @@ pub(crate) fn name_left_out(dataset: &Dataset, transform: &Applied) {
 
 /// Each group's label and columns, in order of first appearance; all columns if there are no groups.
 pub(crate) fn groups(dataset: &Dataset) -> Vec<(Option<&str>, Vec<usize>)> {
-    let mut groups: Vec<(Option<&str>, Vec<usize>)> = Vec::new();
-    for sample in 0..dataset.table.design().samples() {
-        let label = dataset
-            .groups
-            .as_ref()
-            .map(|labels| labels[sample].as_str());
-        match groups.iter_mut().find(|group| group.0 == label) {
-            Some(group) => group.1.push(sample),
-            None => groups.push((label, vec![sample])),
-        }
+    match &dataset.groups {
+        Some(labels) => Groups::split(labels)
+            .into_iter()
+            .map(|(label, samples)| (Some(label), samples))
+            .collect(),
+        None => vec![(None, (0..dataset.table.design().samples()).collect())],
     }
-    groups
 }

@@ -63,8 +63,7 @@ impl Compare {
         let outputs = self.output.path().into_iter().chain(self.report.path());
         check_outputs(outputs, self.input.paths())?;
         let output = self.output.output()?;
-        let pipeline = self.preparation.pipeline()?;
-        let comparison = Comparison::new().pipeline(pipeline.clone());
+        let comparison = Comparison::new().pipeline(self.preparation.pipeline()?);
         let comparison = comparison.fdr(self.fdr_level).map_err(usage)?;
 
         let dataset = self.input.read(None)?;
@@ -88,7 +87,7 @@ impl Compare {
         self.report.write(
             "Changes of rhythm",
             Some((&self.input.table, &dataset)),
-            |report| Ok(report.pipeline(pipeline).comparison(table, &compared)?),
+            |report| Ok(report.comparison(table, &compared)?),
         )?;
         Ok(export::write_comparison(&output, table.ids(), &compared)?)
     }

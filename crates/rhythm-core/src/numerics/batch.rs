@@ -15,6 +15,16 @@ pub struct Needs {
     pub times: usize,
 }
 
+impl Needs {
+    /// A value at each of this many times.
+    pub const fn times(times: usize) -> Self {
+        Self {
+            values: times,
+            times,
+        }
+    }
+}
+
 /// Up to [`LANES`] rows in time order, each scaled by a power of two to a size near 1.
 ///
 /// Lanes that hold no testable row are given harmless values, so kernels need no special cases.

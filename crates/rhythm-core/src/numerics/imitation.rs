@@ -12,10 +12,7 @@ use super::{
 use crate::{Background, Design, Error, Noise, Sampler, Setup, Status};
 
 /// What any row must have to be imitated.
-pub const NEEDS: Needs = Needs {
-    values: FEWEST_TIMES,
-    times: FEWEST_TIMES,
-};
+pub const NEEDS: Needs = Needs::times(FEWEST_TIMES);
 
 /// Rows with similar numbers of values share a class: each is a third smaller than the last.
 pub fn gap_class(values: usize, samples: usize) -> u32 {
@@ -70,7 +67,11 @@ struct Imitation<'a, B: ?Sized> {
     strata: Vec<Option<u32>>,
 }
 
-pub(crate) fn plan<'a, B: Background + ?Sized>(
+/// The sampler that calls [`Background::draw`].
+///
+/// # Errors
+/// As for [`adjusted`].
+pub fn plan<'a, B: Background + ?Sized>(
     background: &'a B,
     setup: &Setup,
     table: ArrayView2<'a, f64>,

@@ -134,10 +134,7 @@ impl Kernel for ArserKernel {
     type Work<S: Simd> = Work<S>;
 
     fn needs(&self) -> Needs {
-        Needs {
-            values: FEWEST,
-            times: FEWEST,
-        }
+        Needs::times(FEWEST)
     }
 
     fn work<S: Simd>(&self, simd: S) -> Work<S> {

@@ -28,16 +28,30 @@ impl Groups {
     /// # Errors
     /// Unless there are between 2 and [`Groups::MAX`] groups.
     pub fn new(labels: impl IntoIterator<Item = impl AsRef<str>>) -> Result<Self, Error> {
-        let (mut names, mut of_samples) = (Vec::new(), Vec::new());
-        for label in labels {
-            let known = names.iter().position(|name| name == label.as_ref());
-            of_samples.push(known.unwrap_or(names.len()));
-            names.extend(known.is_none().then(|| label.as_ref().to_owned()));
+        let labels: Vec<_> = labels.into_iter().collect();
+        let (mut names, mut of_samples) = (Vec::new(), vec![0; labels.len()]);
+        for (group, (name, samples)) in Self::split(&labels).into_iter().enumerate() {
+            names.push(name.to_owned());
+            samples
+                .iter()
+                .for_each(|&sample| of_samples[sample] = group);
         }
         Error::check_limit("groups", names.len(), Self::MAX)?;
         let count = names.len() as f64;
         Error::check("the number of groups", count, count >= 2.0, "at least 2")?;
         Ok(Self { names, of_samples })
+    }
+
+    /// Each label with its samples, in order of first appearance, however many there are.
+    pub fn split(labels: &[impl AsRef<str>]) -> Vec<(&str, Vec<usize>)> {
+        let mut groups: Vec<(&str, Vec<usize>)> = Vec::new();
+        for (sample, label) in labels.iter().map(AsRef::as_ref).enumerate() {
+            match groups.iter_mut().find(|group| group.0 == label) {
+                Some(group) => group.1.push(sample),
+                None => groups.push((label, vec![sample])),
+            }
+        }
+        groups
     }
 
     /// Moves one group to the front.

@@ -142,10 +142,7 @@ impl Kernel for HaystackKernel {
     type Work<S: Simd> = Work<S>;
 
     fn needs(&self) -> Needs {
-        Needs {
-            values: FEWEST_TIMES,
-            times: FEWEST_TIMES,
-        }
+        Needs::times(FEWEST_TIMES)
     }
 
     fn work<S: Simd>(&self, simd: S) -> Work<S> {

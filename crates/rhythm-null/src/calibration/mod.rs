@@ -67,6 +67,8 @@ pub struct Calibrated {
     pub findings: Vec<Findings>,
     /// The background's name, and what it found and did.
     pub background: Option<String>,
+    /// The background itself.
+    pub model: Option<Arc<dyn Background>>,
     /// The noise that the detectors were told to expect.
     pub noise: Noise,
     /// The number of background series that every detector scored, not counting those for its far
@@ -83,10 +85,7 @@ impl Default for Calibration {
 impl fmt::Debug for Calibration {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Calibration")
-            .field(
-                "background",
-                &self.background.as_ref().map(|background| background.name()),
-            )
+            .field("background", &self.background)
             .field("fdr", &self.fdr)
             .field("draws", &self.draws)
             .field("seed", &self.seed)
@@ -239,6 +238,7 @@ impl Calibration {
         Ok(Calibrated {
             findings: findings.collect::<Result<_, Error>>()?,
             background: self.background.as_ref().zip(sampler).map(summary),
+            model: self.background.clone(),
             noise,
             draws,
         })

@@ -11,7 +11,7 @@ impl Report {
     /// The report of a comparison of the groups in `table`.
     ///
     /// # Errors
-    /// If `compared` is not that of `table` and [`Report::pipeline`].
+    /// If `compared` is not that of `table`.
     pub fn comparison(&self, table: &Table, compared: &Compared) -> Result<Page, Error> {
         let groups = compared.groups();
         Error::check_length("rows compared", table.ids().len(), compared.calls().len())?;

@@ -8,10 +8,8 @@ use super::{
     rows::{Part, Rows, TOP_ROWS, thinned},
 };
 use crate::{
-    DEFAULT_SEED, Error, Findings, Outcome, Rhythm, Table,
-    ndarray::Array2,
-    null::{self, diagnostics::Diagnostics},
-    sim::measures::Overlap,
+    DEFAULT_SEED, Error, Findings, Outcome, Rhythm, Table, ndarray::Array2,
+    null::diagnostics::Diagnostics, sim::measures::Overlap,
 };
 
 /// Multiplications to spend on an autocorrelation, and the range of rows that it may look at.
@@ -23,7 +21,7 @@ impl Report {
     /// follow the first method.
     ///
     /// # Errors
-    /// If there is no outcome, or they are not those of `table` and [`Report::pipeline`].
+    /// If there is no outcome, or they are not those of `table`.
     pub fn detection(&self, table: &Table, outcomes: &[Outcome]) -> Result<Page, Error> {
         Error::check(
             "the number of outcomes",
@@ -209,11 +207,7 @@ impl Report {
         let values = values_of(&picked);
         let mut sources = vec![Diagnostics::new(setup, values.view())?];
 
-        let name = outcome
-            .background()
-            .and_then(|line| line.split([':', ' ']).next());
-        let built_in = name.and_then(null::by_name);
-        if let Some(background) = self.background.as_deref().or(built_in.as_deref()) {
+        if let Some(background) = outcome.background_model() {
             let mut imitation =
                 Diagnostics::of_background(background, setup, values.view(), DEFAULT_SEED)?;
             imitation.source += " background";

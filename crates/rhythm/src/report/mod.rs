@@ -10,16 +10,14 @@ mod listing;
 mod power;
 mod rows;
 
-use std::sync::Arc;
-
 pub use diagnosis::Diagnosis;
 pub use power::PlannedPower;
 pub use rhythm_report::*;
 
 use crate::{
-    Background, Design, Error, PeriodRange, Table,
+    Design, Error, PeriodRange, Table,
     ndarray::{CowArray, Ix2},
-    prep::{Pipeline, Prepared},
+    prep::Prepared,
 };
 
 /// Makes the report of a detection, comparison, diagnosis, evaluation or power study.
@@ -33,15 +31,13 @@ use crate::{
 /// assert!(page.to_html().contains("cosine_001"));
 /// # Ok::<(), rhythm::Error>(())
 /// ```
-#[derive(Clone)]
+#[derive(Clone, Debug)]
 #[must_use]
 pub struct Report {
     title: String,
     unit: Option<String>,
     fdr: f64,
     settings: Vec<(String, String)>,
-    pipeline: Pipeline,
-    background: Option<Arc<dyn Background>>,
 }
 
 /// Plots are drawn for at most this many groups, which bounds the size of a page.
@@ -55,8 +51,6 @@ impl Report {
             unit: None,
             fdr: 0.05,
             settings: Vec::new(),
-            pipeline: Pipeline::default(),
-            background: None,
         }
     }
 
@@ -82,17 +76,6 @@ impl Report {
         self
     }
 
-    /// The preparation that the analysis used, if not the default. Plots show the values as tested.
-    pub fn pipeline(self, pipeline: Pipeline) -> Self {
-        Self { pipeline, ..self }
-    }
-
-    /// The background that the analysis used, if not one of the built-in ones.
-    pub fn background(mut self, background: impl Background + 'static) -> Self {
-        self.background = Some(Arc::new(background));
-        self
-    }
-
     /// Adds a last section with the settings given and `more`.
     fn with_settings(&self, page: Page, more: &[(&str, String)]) -> Page {
         let given = self
@@ -109,9 +92,9 @@ impl Report {
         table: &'a Table,
         used: &Prepared,
     ) -> Result<CowArray<'a, f64, Ix2>, Error> {
-        let (values, prepared) = self.pipeline.run(table.values())?;
+        let (values, prepared) = used.pipeline.run(table.values())?;
         if preparation(&prepared) != preparation(used) {
-            let reason = "the results come of another preparation; pass it to `Report::pipeline`";
+            let reason = "the results come of another table";
             return Err(Error::unsuitable("the report", reason));
         }
         Ok(values)

@@ -50,7 +50,7 @@ pub(super) fn thinned<T: Copy>(items: &[T], most: usize) -> Vec<T> {
 impl Rows<'_> {
     pub(super) fn scale(&self) -> &'static str {
         match self.prepared.transform.transform() {
-            _ if self.prepared.standardised => "SD",
+            _ if self.prepared.is_standardised() => "SD",
             Transform::Counts => "log2 count",
             Transform::Log2 => "log2 value",
             _ => "input units",

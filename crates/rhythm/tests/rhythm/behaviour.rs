@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use rhythm::{
-    Analysis, Covariate, Design, Detector, Error, Findings, Flags, PeriodRange, Series, Setup,
-    Status,
+    Analysis, Covariate, Design, Detector, Error, Findings, Flags, PeriodRange, Rhythm, Series,
+    Setup, Status,
     methods::{self, Haystack, Jtk, haystack},
     ndarray::{Array2, ArrayView2, Axis, array},
     null::{self, Calibration},
@@ -31,28 +31,36 @@ fn wave(time: f64, peak: f64) -> f64 {
 
 #[test]
 fn known_peaks_come_back_in_every_quarter() {
-    let peaks = [2.0, 8.0, 14.0, 20.0];
-    for start in [0.0, 18.0, -30.0] {
+    for (start, peak) in [0.0, 18.0, -30.0]
+        .into_iter()
+        .flat_map(|start| [2.0, 8.0, 14.0, 20.0].map(|peak| (start, peak)))
+    {
         let design = Design::new((0..48).map(|hour| start + f64::from(hour))).unwrap();
-        let values = Array2::from_shape_fn((4, 48), |(row, sample)| {
-            wave(design.times()[sample], peaks[row])
-        });
+        let noise = Simulation::new(design.clone()).rows(0, 41).run().unwrap();
+        let values = &noise.values()
+            + Array2::from_shape_fn((1, 48), |(_, sample)| wave(design.times()[sample], peak));
         for detector in all_methods() {
-            let plan = detector
-                .plan(&Setup::new(design.clone(), PeriodRange::CIRCADIAN))
+            let fits = detector
+                .plan(noise.setup())
+                .unwrap()
+                .fit(values.view())
                 .unwrap();
-            for (fit, peak) in plan.fit(values.view()).unwrap().iter().zip(peaks) {
-                let (found, name) = (fit.rhythm.unwrap(), detector.name());
-                // ARSER and COSOPT remove a line first, which bends the period a little.
-                assert!(
-                    apart(found.peak_time, peak, 24.0) < 1.5,
-                    "{name} from {start}: {found:?} for {peak}"
-                );
-                assert!(
-                    close(found.amplitude, 3.0, 0.2) && close(found.baseline, 10.0, 0.02),
-                    "{name}: {found:?}"
-                );
-            }
+            let median = |measure: &dyn Fn(Rhythm) -> f64| {
+                let mut values: Vec<f64> = fits
+                    .iter()
+                    .map(|fit| measure(fit.rhythm.unwrap()))
+                    .collect();
+                values.sort_by(f64::total_cmp);
+                values[20]
+            };
+            let case = format!("{} from {start}, peak {peak}", detector.name());
+            // ARSER and COSOPT remove a line first, which bends the period a little.
+            assert!(
+                median(&|found| apart(found.peak_time, peak, 24.0)) < 1.5,
+                "{case}"
+            );
+            assert!(close(median(&|found| found.amplitude), 3.0, 0.2), "{case}");
+            assert!(close(median(&|found| found.baseline), 10.0, 0.02), "{case}");
         }
     }
 }

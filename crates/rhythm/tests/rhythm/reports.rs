@@ -118,11 +118,10 @@ fn results_are_never_drawn_over_other_values() {
     let table = simulated(Design::even(12, 4.0).unwrap(), 20);
     let pipeline = Pipeline::new().transform(Transform::None).standardise(true);
     let outcomes = [Analysis::new()
-        .pipeline(pipeline.clone())
+        .pipeline(pipeline)
         .run(table.values(), table.design())
         .unwrap()];
-    assert!(Report::new("").detection(&table, &outcomes).is_err());
-    let report = Report::new("").pipeline(pipeline);
+    let report = Report::new("");
     assert!(report.detection(&table, &outcomes).is_ok());
     assert!(
         report

@@ -83,7 +83,6 @@ impl Detect {
         self.report
             .write("Rhythms", Some((&self.input.table, &dataset)), |report| {
                 let report = report.setting("Seed", self.analysis.calibration.seed);
-                let report = report.pipeline(self.analysis.preparation.pipeline()?);
                 Ok(report.detection(&dataset.table, &outcomes)?)
             })?;
         Ok(export::write_results(
