@@ -27,7 +27,7 @@ struct Case {
 
 fn case(input: &mut Unstructured<'_>) -> Result<Option<Case>> {
     let (samples, rows) = (input.int_in_range(1..=30)?, input.int_in_range(1..=9)?);
-    let (unit, tame) = (
+    let (unit, tame): (f64, bool) = (
         *input.choose(&[4.0, 2.0, 0.37, 1e-3, 50.0])?,
         input.arbitrary()?,
     );
