@@ -17,7 +17,6 @@ use rhythm_core::{
         cosine_fit::{CosineFit, Work},
         kernel::{Kernel, if_varying},
         lanes::*,
-        special::regression_p,
     },
 };
 
@@ -103,13 +102,15 @@ impl Kernel for FourierKernel {
         )
     }
 
+    #[simd]
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
         let curve = self
             .cosine
             .estimate_at(batch, work, splat(batch.simd, self.period), fits);
+        let p = curve.p(2.0);
         for (lane, fit) in fits.iter_mut().enumerate() {
             fit.statistic = Some((fit.score * batch.count[lane]).sqrt());
-            fit.p_nominal = Some(regression_p(curve.unexplained[lane], 2.0, curve.df[lane]));
+            fit.p_nominal = Some(p[lane]);
         }
     }
 }

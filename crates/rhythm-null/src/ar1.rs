@@ -67,28 +67,37 @@ impl Process {
         )
     }
 
-    /// Turns normal numbers into the process. The first is not used.
-    #[inline]
-    fn run(self, values: &mut [f64]) {
-        let Self {
-            coefficient: a,
-            innovation_sd: sd,
-            start: mut level,
-        } = self;
-        let Some((first, later)) = values.split_first_mut() else {
-            return;
-        };
-        *first = level;
-        // Two steps at a time halve the wait for the previous level.
-        let (pairs, rest) = later.as_chunks_mut::<2>();
-        for pair in pairs {
-            let (one, two) = (sd * pair[0], sd * (a * pair[0] + pair[1]));
-            pair[0] = a * level + one;
-            level = a * a * level + two;
-            pair[1] = level;
+    /// Turns each row of normal numbers into its process. A row's first number is not used.
+    fn run(processes: &[Self], rows: &mut [f64]) {
+        // Rows advance together, so that a step need not wait for the one before.
+        const TOGETHER: usize = 4;
+        let length = rows.len() / processes.len().max(1);
+        let (groups, rest) = processes.as_chunks::<TOGETHER>();
+        let (grouped, single) = rows.split_at_mut(groups.len() * TOGETHER * length);
+        for (group, rows) in groups
+            .iter()
+            .zip(grouped.chunks_exact_mut(TOGETHER * length.max(1)))
+        {
+            Self::run_together(*group, rows);
         }
-        rest.iter_mut()
-            .for_each(|value| *value = a * level + sd * *value);
+        for (&process, row) in rest.iter().zip(single.chunks_exact_mut(length.max(1))) {
+            Self::run_together([process], row);
+        }
+    }
+
+    fn run_together<const ROWS: usize>(processes: [Self; ROWS], rows: &mut [f64]) {
+        let length = rows.len() / ROWS;
+        let mut levels = processes.map(|process| process.start);
+        for row in 0..ROWS {
+            rows[row * length] = levels[row];
+        }
+        for step in 1..length {
+            for (row, (level, process)) in levels.iter_mut().zip(&processes).enumerate() {
+                let value = &mut rows[row * length + step];
+                *level = process.coefficient * *level + process.innovation_sd * *value;
+                *value = *level;
+            }
+        }
     }
 }
 
@@ -116,10 +125,7 @@ impl Sampler for Fitted<'_> {
         let processes: Option<Vec<Process>> = rows.iter().map(|&row| self.processes[row]).collect();
         out.assign(&normals);
         match processes.zip(out.as_slice_mut()) {
-            Some((processes, out)) => out
-                .chunks_exact_mut(self.normals())
-                .zip(processes)
-                .for_each(|(out, process)| process.run(out)),
+            Some((processes, out)) => Process::run(&processes, out),
             None => self.otherwise.draw_block(rows, normals, out),
         }
     }
@@ -167,7 +173,7 @@ impl Background for Ar1 {
         let (times, values) = (like.times(), like.values());
         if times.windows(2).all(|pair| pair[0] != pair[1]) {
             out.copy_from_slice(normals);
-            return Process::fit(values).1.run(out);
+            return Process::run(&[Process::fit(values).1], out);
         }
         let groups = || {
             times.chunk_by(|a, b| a == b).scan(0, |end, group| {
@@ -190,7 +196,7 @@ impl Background for Ar1 {
         for (level, group) in out.iter_mut().zip(groups()) {
             *level = mean(&normals[group.clone()]) * (group.len() as f64).sqrt();
         }
-        process.run(&mut out[..count]);
+        Process::run(&[process], &mut out[..count]);
         // From the back, so that no level is overwritten before it is used.
         let mut end = out.len();
         for (index, group) in (0..count).rev().zip(times.chunk_by(|a, b| a == b).rev()) {

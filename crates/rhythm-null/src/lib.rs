@@ -12,6 +12,7 @@ pub mod diagnostics;
 mod fdr;
 mod gaussian;
 mod marginals;
+mod normals;
 mod permutation;
 mod streams;
 

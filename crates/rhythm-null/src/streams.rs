@@ -1,12 +1,13 @@
 //! Random numbers that depend on the seed and on what they are for, never on the thread.
 
 use rand::{RngExt, SeedableRng};
-use rand_distr::StandardNormal;
 use rand_xoshiro::Xoshiro256PlusPlus;
 use rhythm_core::{
     Background, Error, Setup,
     ndarray::{Array2, ArrayView2, Axis},
 };
+
+use crate::normals::normal_rows;
 
 /// The root of a tree of generators.
 #[derive(Clone, Copy, Debug)]
@@ -29,14 +30,6 @@ impl Stream {
     fn generator(self) -> Xoshiro256PlusPlus {
         Xoshiro256PlusPlus::seed_from_u64(self.0)
     }
-}
-
-/// The sampler's only caller, so that it is inlined into this loop.
-#[inline(never)]
-pub(crate) fn fill_normal(generator: &mut Xoshiro256PlusPlus, out: &mut [f64]) {
-    let mut local = generator.clone();
-    out.fill_with(|| local.sample(StandardNormal));
-    *generator = local;
 }
 
 /// One imitation of each row of `table`. Rows that cannot be imitated are NaN.
@@ -67,13 +60,7 @@ pub fn draw(
     let mut out = Array2::from_elem(table.dim(), f64::NAN);
     let stream = Stream(seed).branch(0);
     for rows in rows.chunks(256) {
-        let mut normals = Array2::zeros((rows.len(), sampler.normals()));
-        for (&row, normals) in rows.iter().zip(normals.rows_mut()) {
-            fill_normal(
-                &mut stream.leaf(row),
-                normals.into_slice().unwrap_or_default(),
-            );
-        }
+        let normals = normal_rows(rows.iter().map(|&row| stream.leaf(row)), sampler.normals());
         let mut drawn = Array2::zeros((rows.len(), table.ncols()));
         sampler.draw_block(rows, normals.view(), drawn.view_mut());
         for (&row, drawn) in rows.iter().zip(drawn.rows()) {
@@ -97,11 +84,8 @@ pub(crate) fn draw_by_plan(
     };
     if sampler.stratum(0).is_some() {
         // Numbers beyond one a value are made from the first, by scrambling its bits.
-        let mut all = Array2::zeros((1, sampler.normals()));
-        fill_normal(
-            &mut Stream(normals[0].to_bits()).generator(),
-            all.as_slice_mut().unwrap_or_default(),
-        );
+        let mut generator = Stream(normals[0].to_bits()).generator();
+        let mut all = normal_rows([&mut generator].into_iter(), sampler.normals());
         all.iter_mut()
             .zip(normals)
             .for_each(|(slot, &normal)| *slot = normal);

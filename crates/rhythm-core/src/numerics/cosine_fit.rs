@@ -4,7 +4,7 @@ use super::{
     batch::{Batch, Needs},
     cholesky::{self, triangle},
     cosine_search::{CosineSearch, Found},
-    curve::{extremes, terms_at},
+    curve::{add_harmonics, extremes, terms_at},
     kernel::{Kernel, evidence, if_varying},
     lanes::*,
     projector::{Nuisance, Projector},
@@ -28,14 +28,21 @@ pub struct CosineFit {
     pub(super) periods: PeriodRange,
     /// The times in order, counted from the scan's centre.
     pub(super) times: Vec<f64>,
+    /// The first gap between times.
+    step: f64,
 }
 
 /// Room for a [`CosineFit`].
 pub struct Work<S: Simd> {
     pub(super) found: Found<S>,
     pub(super) noise: Projector<S>,
-    /// Each term at the samples, and room for one column more.
+    /// The period of the fields below.
+    period: Lanes<S>,
+    /// Each term at the samples.
     pub(super) columns: Vec<Lanes<S>>,
+    means: Terms<S>,
+    /// The columns' residuals, and room for one more.
+    pub(super) residuals: Vec<Lanes<S>>,
     pub(super) scratch: Vec<Lanes<S>>,
     pub(super) factor: Vec<Lanes<S>>,
 }
@@ -55,6 +62,19 @@ pub struct Curve<S: Simd> {
     pub df: Lanes<S>,
 }
 
+impl<S: Simd> Curve<S> {
+    /// The F-test of a curve of this many terms.
+    #[inline(always)]
+    pub fn p(&self, terms: f64) -> Lanes<S> {
+        if terms == 2.0 {
+            return exp(ln(self.unexplained.min(1.0)) * self.df * 0.5);
+        }
+        Lanes::from_fn(self.df.simd, |lane| {
+            regression_p(self.unexplained[lane], terms, self.df[lane])
+        })
+    }
+}
+
 impl CosineFit {
     /// Estimates by ordinary least squares, but for any trend in `removed`. The intervals take the
     /// setup's noise.
@@ -70,6 +90,11 @@ impl CosineFit {
             noise: Nuisance::new(design, setup.noise()),
             independent: [setup.noise(), removed] == [Noise::INDEPENDENT; 2],
             periods: setup.periods(),
+            step: design
+                .distinct_times()
+                .windows(2)
+                .next()
+                .map_or(0.0, |two| two[1] - two[0]),
             times: design
                 .order()
                 .iter()
@@ -110,33 +135,59 @@ impl CosineFit {
         self.regress(batch, work, fits)
     }
 
+    /// Makes the regression's columns and normal equations at each row's period.
     #[simd]
-    fn regress<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) -> Curve<S> {
+    fn tabulate<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>) {
         let (simd, terms, samples) = (batch.simd, self.search.terms, self.times.len());
-        let found = &work.found;
-        let columns = &mut work.columns[..terms * samples];
-        let frequency = found.period.recip();
-        let mut at = [splat(simd, 0.0); MOST_TERMS];
-        for (sample, (&time, &mask)) in self.times.iter().zip(&batch.mask).enumerate() {
-            terms_at(frequency * time, &mut at[..terms]);
-            for term in 0..terms {
-                columns[term * samples + sample] = at[term] * mask;
+        let frequency = work.period.recip();
+        let (step_cos, step_sin) = cos_sin(frequency * self.step);
+        let (mut cos, mut sin, mut before) = (step_cos, step_sin, f64::NAN);
+        let (cosines, sines) = work.columns.split_at_mut(samples);
+        let waves = cosines.iter_mut().zip(sines).zip(&batch.mask);
+        for (sample, (wave, &time)) in waves.zip(&self.times).enumerate() {
+            // Turning the last angle is cheaper, but errors would add up without fresh starts.
+            if sample % 16 != 0 && (time - before - self.step).abs() <= 1e-13 * self.step {
+                (cos, sin) = (
+                    cos.mul_sub(step_cos, sin * step_sin),
+                    sin.mul_add(step_cos, cos * step_sin),
+                );
+            } else if time != before {
+                (cos, sin) = cos_sin(frequency * time);
             }
+            let ((cosine, sine), &mask) = wave;
+            (*cosine, *sine, before) = (cos * mask, sin * mask, time);
         }
-        let mut coefficients = at;
-        for (term, column) in columns.chunks_exact(samples).enumerate() {
-            coefficients[term] = dot(simd, column, &found.weights);
-            at[term] = dot(simd, column, &batch.mask) / batch.count;
-            found
+        add_harmonics(&mut work.columns, samples);
+
+        work.residuals[..terms * samples].copy_from_slice(&work.columns);
+        for term in 0..terms {
+            let (earlier, rest) = work.residuals.split_at_mut(term * samples);
+            let column = &mut rest[..samples];
+            work.means[term] = dot(simd, column, &batch.mask) / batch.count;
+            work.found
                 .projector
-                .weigh(simd, &self.search.nuisance, column, &mut work.scratch);
-            for (other, column) in columns.chunks_exact(samples).take(term + 1).enumerate() {
-                work.factor[triangle(term) + other] = dot(simd, column, &work.scratch);
+                .residuals(simd, &self.search.nuisance, column);
+            for (other, earlier) in earlier.chunks_exact(samples).chain([&*column]).enumerate() {
+                work.factor[triangle(term) + other] = dot(simd, earlier, column);
             }
         }
         cholesky::factor(terms, &mut work.factor, batch.count * PIVOT_FLOOR);
+    }
+
+    #[simd]
+    fn regress<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) -> Curve<S> {
+        let (simd, terms, samples) = (batch.simd, self.search.terms, self.times.len());
+        if batch.new_mask || !work.period.simd_eq(work.found.period).all_true() {
+            work.period = work.found.period;
+            self.tabulate(batch, work);
+        }
+        let (found, mut at) = (&work.found, [splat(simd, 0.0); MOST_TERMS]);
+        let mut coefficients = at;
+        for (term, column) in work.columns.chunks_exact(samples).enumerate() {
+            coefficients[term] = dot(simd, column, &found.weights);
+        }
         let explained = cholesky::solve(&work.factor, &mut coefficients[..terms]);
-        let baseline = -dot(simd, &coefficients[..terms], &at);
+        let baseline = -dot(simd, &coefficients[..terms], &work.means);
 
         let [peak, trough] = extremes(simd, &coefficients[..terms]);
         let mut to_amplitude = at;
@@ -183,7 +234,10 @@ impl Kernel for CosineFit {
         Work {
             found: self.search.work(simd),
             noise: Projector::new(simd),
-            columns: zeros(simd, (self.search.terms + 1) * self.times.len()),
+            period: splat(simd, f64::NAN),
+            columns: zeros(simd, self.search.terms * self.times.len()),
+            means: [splat(simd, 0.0); MOST_TERMS],
+            residuals: zeros(simd, (self.search.terms + 1) * self.times.len()),
             scratch: zeros(simd, self.times.len()),
             factor: zeros(simd, triangle(self.search.terms)),
         }
@@ -197,15 +251,18 @@ impl Kernel for CosineFit {
         if_varying(batch, only(found.df.simd_gt(0.0), found.squares), scores)
     }
 
+    #[simd]
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
         let curve = self.regress(batch, work, fits);
         self.add_intervals(batch, work, &curve, fits);
         let terms = self.search.terms as f64;
+        let (ratio, p) = (
+            (curve.unexplained.recip() - 1.0) * curve.df / terms,
+            curve.p(terms),
+        );
         for (lane, fit) in fits.iter_mut().enumerate() {
-            let (unexplained, df) = (curve.unexplained[lane], curve.df[lane]);
-            fit.statistic = Some((1.0 / unexplained - 1.0) * df / terms);
-            fit.p_nominal = Some(regression_p(unexplained, terms, df));
-            if df < 1.0 {
+            (fit.statistic, fit.p_nominal) = (Some(ratio[lane]), Some(p[lane]));
+            if curve.df[lane] < 1.0 {
                 fit.status = Status::TooFewValues;
             }
         }

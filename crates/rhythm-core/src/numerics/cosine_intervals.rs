@@ -29,7 +29,7 @@ struct Response<S: Simd> {
 }
 
 impl CosineFit {
-    /// Follows the regression that made `curve`, and uses up its columns.
+    /// Follows the regression that made `curve`.
     #[simd]
     pub(super) fn add_intervals<S: Simd>(
         &self,
@@ -100,8 +100,7 @@ impl CosineFit {
         }
     }
 
-    /// Replaces the columns by their residuals, and adds what they leave of the curve's derivative
-    /// by angular frequency.
+    /// Adds to the residual columns what they leave of the curve's derivative by angular frequency.
     #[inline(always)]
     fn response<S: Simd>(
         &self,
@@ -111,39 +110,32 @@ impl CosineFit {
         df: Lanes<S>,
     ) -> Response<S> {
         let (simd, terms, samples) = (batch.simd, self.search.terms, self.times.len());
-        let (projector, nuisance, zero) = (
-            &work.found.projector,
-            &self.search.nuisance,
-            splat(simd, 0.0),
-        );
-        let (columns, derivative) = work.columns.split_at_mut(terms * samples);
-        let mut turned = curve.coefficients;
-        differentiate(&mut turned[..terms]);
-        work.scratch.copy_from_slice(&batch.centred);
-        derivative.fill(zero);
-        for (term, column) in columns.chunks_exact_mut(samples).enumerate() {
-            add_multiple(&mut work.scratch, -curve.coefficients[term], column);
-            add_multiple(derivative, -turned[term], column);
-            projector.residuals(simd, nuisance, column);
-        }
-        if batch.new_mask {
-            work.noise.prepare(simd, &self.noise, &batch.mask);
-        }
-        work.noise.residuals(simd, &self.noise, &mut work.scratch);
+        let zero = splat(simd, 0.0);
         let mut response = Response {
             give: [zero; MOST_TERMS],
             to_frequency: zero,
             information: zero,
-            variance: dot(simd, &work.scratch, &work.scratch) / df.max(0.0),
+            variance: self.whitened_squares(batch, work, curve) / df.max(0.0),
         };
         if self.periods.is_fixed() {
             return response;
         }
 
-        for (value, &time) in derivative.iter_mut().zip(&self.times) {
-            *value *= time;
+        let (columns, derivative) = work.residuals.split_at_mut(terms * samples);
+        let mut turned = curve.coefficients;
+        differentiate(&mut turned[..terms]);
+        derivative.fill(zero);
+        let harmonics = work.columns.chunks_exact(2 * samples);
+        for (waves, &[a, b]) in harmonics.zip(turned.as_chunks::<2>().0) {
+            let (cosines, sines) = waves.split_at(samples);
+            let waves = cosines.iter().zip(sines).zip(&self.times);
+            for (value, ((cos, &sin), &time)) in derivative.iter_mut().zip(waves) {
+                *value = cos.mul_add(a, sin * b).mul_add(-time, *value);
+            }
         }
-        projector.residuals(simd, nuisance, derivative);
+        work.found
+            .projector
+            .residuals(simd, &self.search.nuisance, derivative);
         for (give, column) in response.give.iter_mut().zip(columns.chunks_exact(samples)) {
             *give = dot(simd, column, derivative);
         }
@@ -159,6 +151,30 @@ impl CosineFit {
             self.standard_error(simd, work, &response, [zero; MOST_TERMS], zero + 1.0) / reach;
         response.to_frequency /= (free * free).mul_add(free * free, 1.0).sqrt().sqrt();
         response
+    }
+
+    /// The sum of squares of what the curve leaves, whitened with the setup's noise.
+    #[inline(always)]
+    fn whitened_squares<S: Simd>(
+        &self,
+        batch: &Batch<S>,
+        work: &mut Work<S>,
+        curve: &Curve<S>,
+    ) -> Lanes<S> {
+        if self.independent {
+            return work.found.squares * curve.unexplained;
+        }
+        work.scratch.copy_from_slice(&batch.centred);
+        let columns = work.columns.chunks_exact(self.times.len());
+        for (column, &coefficient) in columns.zip(&curve.coefficients) {
+            add_multiple(&mut work.scratch, -coefficient, column);
+        }
+        if batch.new_mask {
+            work.noise.prepare(batch.simd, &self.noise, &batch.mask);
+        }
+        work.noise
+            .residuals(batch.simd, &self.noise, &mut work.scratch);
+        dot(batch.simd, &work.scratch, &work.scratch)
     }
 
     /// The standard error of `gradient`·coefficients + `by_frequency`·(angular frequency).
@@ -181,7 +197,7 @@ impl CosineFit {
         }
         work.scratch.fill(splat(simd, 0.0));
         let factors = gradient.iter().chain([&last]);
-        for (column, &factor) in work.columns.chunks_exact(self.times.len()).zip(factors) {
+        for (column, &factor) in work.residuals.chunks_exact(self.times.len()).zip(factors) {
             add_multiple(&mut work.scratch, factor, column);
         }
         work.found

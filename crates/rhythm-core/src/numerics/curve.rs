@@ -9,9 +9,19 @@ use super::{cosine_fit::MOST_TERMS, lanes::*};
 pub(super) fn terms_at<S: Simd>(turns: Lanes<S>, out: &mut [Lanes<S>]) {
     let (cos, sin) = cos_sin(turns);
     (out[0], out[1]) = (cos, sin);
-    for term in (2..out.len()).step_by(2) {
-        out[term] = out[term - 2] * cos - out[term - 1] * sin;
-        out[term + 1] = out[term - 1] * cos + out[term - 2] * sin;
+    add_harmonics(out, 1);
+}
+
+/// From the first two columns of `length` values, a cosine and a sine, fills in the others.
+#[inline(always)]
+pub(super) fn add_harmonics<S: Simd>(columns: &mut [Lanes<S>], length: usize) {
+    for first in (2 * length..columns.len()).step_by(2 * length) {
+        for index in 0..length {
+            let (cos, sin, at) = (columns[index], columns[length + index], first + index);
+            let (last_cos, last_sin) = (columns[at - 2 * length], columns[at - length]);
+            columns[at] = last_cos * cos - last_sin * sin;
+            columns[at + length] = last_sin * cos + last_cos * sin;
+        }
     }
 }
 

@@ -47,17 +47,18 @@ pub fn guarded_inverse<S: Simd>(values: Lanes<S>, floor: impl SimdInto<Lanes<S>,
 #[inline(always)]
 pub fn dot<S: Simd>(simd: S, a: &[Lanes<S>], b: &[Lanes<S>]) -> Lanes<S> {
     let len = a.len().min(b.len());
-    let ((a, a_rest), (b, b_rest)) = (a[..len].as_chunks::<2>(), b[..len].as_chunks::<2>());
-    // Two sums, so that one multiplication need not wait for the last.
-    let (mut even, mut odd) = (splat(simd, 0.0), splat(simd, 0.0));
+    let ((a, a_rest), (b, b_rest)) = (a[..len].as_chunks::<4>(), b[..len].as_chunks::<4>());
+    // Several sums, so that one multiplication need not wait for the last.
+    let mut sums = [splat(simd, 0.0); 4];
     for (a, b) in a.iter().zip(b) {
-        even = a[0].mul_add(b[0], even);
-        odd = a[1].mul_add(b[1], odd);
+        for index in 0..4 {
+            sums[index] = a[index].mul_add(b[index], sums[index]);
+        }
     }
-    if let ([a], [b]) = (a_rest, b_rest) {
-        even = a.mul_add(*b, even);
+    for (a, &b) in a_rest.iter().zip(b_rest) {
+        sums[0] = a.mul_add(b, sums[0]);
     }
-    even + odd
+    (sums[0] + sums[1]) + (sums[2] + sums[3])
 }
 
 /// Adds `factor` times `source` to `target`.

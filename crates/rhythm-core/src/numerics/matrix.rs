@@ -3,7 +3,7 @@
 use super::lanes::*;
 
 /// Rows multiplied at once. Six sums of two vectors each fill AVX2's registers.
-const TILE: usize = 6;
+pub(super) const TILE: usize = 6;
 
 /// A matrix, stored in the order that [`Matrix::apply`] reads it.
 #[derive(Clone, Debug)]
@@ -35,19 +35,6 @@ impl Matrix {
         }
     }
 
-    /// The matrix of `function` of each entry.
-    #[must_use]
-    pub fn map(&self, function: impl Fn(f64) -> f64) -> Self {
-        Self {
-            tiles: self
-                .tiles
-                .iter()
-                .map(|entries| entries.map(&function))
-                .collect(),
-            ..*self
-        }
-    }
-
     /// One row's entries.
     #[inline(always)]
     pub fn row(&self, row: usize) -> impl Iterator<Item = f64> + '_ {
@@ -58,19 +45,41 @@ impl Matrix {
     /// Writes each row's dot product with `input` to `output`.
     #[simd]
     pub fn apply<S: Simd>(&self, simd: S, input: &[Lanes<S>], output: &mut [Lanes<S>]) {
-        let tiles = self.tiles.chunks_exact(self.columns);
-        for (tile, output) in tiles.zip(output[..self.rows].chunks_mut(TILE)) {
-            let mut sums = [splat(simd, 0.0); TILE];
-            for (entries, &value) in tile.iter().zip(input) {
-                for row in 0..TILE {
-                    sums[row] = value.mul_add(entries[row], sums[row]);
-                }
-            }
-            for (row, sum) in sums.into_iter().enumerate() {
-                if let Some(output) = output.get_mut(row) {
-                    *output = sum;
-                }
+        let (mut tiles, mut output) = (&self.tiles[..], &mut output[..self.rows]);
+        while !output.is_empty() {
+            // Where one register holds all lanes, one tile has too few sums to keep the core busy.
+            let done = if S::f64s::LEN == LANES && output.len() > TILE {
+                multiply::<S, 2>(simd, tiles, &input[..self.columns], output)
+            } else {
+                multiply::<S, 1>(simd, tiles, &input[..self.columns], output)
+            };
+            let rows = output.len().min(done * TILE);
+            (tiles, output) = (&tiles[done * self.columns..], &mut output[rows..]);
+        }
+    }
+}
+
+/// Fills the start of `output` from the first `COUNT` tiles, and returns `COUNT`.
+#[inline(always)]
+fn multiply<S: Simd, const COUNT: usize>(
+    simd: S,
+    tiles: &[[f64; TILE]],
+    input: &[Lanes<S>],
+    output: &mut [Lanes<S>],
+) -> usize {
+    let tiles: [_; COUNT] = std::array::from_fn(|tile| &tiles[tile * input.len()..][..input.len()]);
+    let mut sums = [[splat(simd, 0.0); TILE]; COUNT];
+    for (column, &value) in input.iter().enumerate() {
+        for (sums, tile) in sums.iter_mut().zip(tiles) {
+            for row in 0..TILE {
+                sums[row] = value.mul_add(tile[column][row], sums[row]);
             }
         }
     }
+    for row in 0..COUNT * TILE {
+        if let Some(output) = output.get_mut(row) {
+            *output = sums[row / TILE][row % TILE];
+        }
+    }
+    COUNT
 }

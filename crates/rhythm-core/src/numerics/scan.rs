@@ -2,14 +2,15 @@
 //!
 //! These sums are smooth in the frequency. Where it is cheaper, they are computed at a few
 //! Chebyshev nodes and interpolated, with enough nodes to be exact to rounding. A long series then
-//! costs samples + periods, not samples × periods.
+//! costs samples + periods, not samples × periods. A short one whose times mirror each other is
+//! folded about its centre instead, as cosines are even and sines odd.
 
 use std::f64::consts::{PI, TAU};
 
 use super::{
     cholesky::triangle,
     lanes::*,
-    matrix::Matrix,
+    matrix::{Matrix, TILE},
     projector::{Nuisance, Projector},
 };
 use crate::{Design, Error};
@@ -28,6 +29,8 @@ pub struct Scan {
     basis: Matrix,
     /// From nodes to periods, unless they are the same.
     interpolation: Option<Matrix>,
+    /// Each term at every period and the first half of the samples, where folding is cheapest.
+    halves: Vec<Matrix>,
 }
 
 /// Room for a [`Scan`], and its results: all periods of the first entry, then of the second, ...
@@ -38,6 +41,7 @@ pub struct Sums<S: Simd> {
     pub gram: Vec<Lanes<S>>,
     at_nodes: Vec<Lanes<S>>,
     columns: Vec<Lanes<S>>,
+    folded: Vec<Lanes<S>>,
 }
 
 impl Scan {
@@ -64,19 +68,32 @@ impl Scan {
                 let interpolation = barycentric(&nodes, &speeds);
                 (nodes, Some(interpolation))
             }
-            None => (speeds, None),
+            None => (speeds.clone(), None),
         };
         let centre = design.start() + design.span() / 2.0;
         let times = design.in_time_order(design.times());
-        let basis = Matrix::new(terms * nodes.len(), samples, |row, sample| {
-            let term = row / nodes.len();
-            let angle = (term / 2 + 1) as f64 * nodes[row % nodes.len()] * (times[sample] - centre);
+        let wave = |term: usize, speed: f64, sample: usize| {
+            let angle = (term / 2 + 1) as f64 * speed * (times[sample] - centre);
             if term.is_multiple_of(2) {
                 angle.cos()
             } else {
                 angle.sin()
             }
+        };
+        let basis = Matrix::new(terms * nodes.len(), samples, |row, sample| {
+            wave(row / nodes.len(), nodes[row % nodes.len()], sample)
         });
+        let mirrors =
+            |(a, b): (&f64, &f64)| (a - centre + (b - centre)).abs() <= 1e-14 * design.span();
+        let half = samples.div_ceil(2);
+        let folds = speeds.len().next_multiple_of(TILE) * terms * half < entries
+            && times.iter().zip(times.iter().rev()).all(mirrors);
+        let half = |term| {
+            Matrix::new(speeds.len(), half, |row, sample| {
+                wave(term, speeds[row], sample)
+            })
+        };
+        let halves = (0..terms).filter(|_| folds).map(half).collect();
         Ok(Self {
             periods,
             terms,
@@ -84,6 +101,7 @@ impl Scan {
             nodes: nodes.len(),
             basis,
             interpolation,
+            halves,
         })
     }
 
@@ -109,14 +127,31 @@ impl Scan {
             gram: zeros(simd, triangle(self.terms) * self.periods.len()),
             at_nodes: zeros(simd, triangle(self.terms) * self.nodes),
             columns: Vec::new(),
+            folded: Vec::new(),
         }
     }
 
     /// Fills [`Sums::linear`] from `weights`, which are 0 in gaps.
     #[inline(always)]
     pub fn project<S: Simd>(&self, simd: S, weights: &[Lanes<S>], sums: &mut Sums<S>) {
-        self.basis.apply(simd, weights, &mut sums.at_nodes);
-        self.spread(simd, &sums.at_nodes, &mut sums.linear);
+        if self.halves.is_empty() {
+            self.basis.apply(simd, weights, &mut sums.at_nodes);
+            return self.spread(simd, &sums.at_nodes, &mut sums.linear);
+        }
+        let half = weights.len().div_ceil(2);
+        sums.folded.resize(2 * half, splat(simd, 0.0));
+        let (even, odd) = sums.folded.split_at_mut(half);
+        let pairs = weights.iter().zip(weights.iter().rev());
+        for ((even, odd), (&early, &late)) in even.iter_mut().zip(odd.iter_mut()).zip(pairs) {
+            (*even, *odd) = (early + late, early - late);
+        }
+        if weights.len() < 2 * half {
+            even[half - 1] = weights[half - 1];
+        }
+        let outputs = sums.linear.chunks_exact_mut(self.periods.len());
+        for (term, (matrix, output)) in self.halves.iter().zip(outputs).enumerate() {
+            matrix.apply(simd, [&*even, &*odd][term % 2], output);
+        }
     }
 
     /// Fills [`Sums::gram`] for the gaps that `projector` was prepared for.

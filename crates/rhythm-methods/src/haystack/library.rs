@@ -3,9 +3,12 @@ use std::{
     sync::Arc,
 };
 
-use rhythm_core::{Design, Error, numerics::matrix::Matrix};
+use rhythm_core::{Design, Error, ndarray::Array2};
 
-use super::NAME;
+use super::{
+    NAME,
+    paired::{PairedModels, Place},
+};
 use crate::shapes::{LIBRARY, PHASES};
 
 /// Your own models for [`Haystack`](super::Haystack), each given at the data's times.
@@ -91,9 +94,10 @@ impl Library {
             return Err(Error::unsuitable(NAME, reason));
         }
         // A model may give one value for a time that the data replicate.
-        let column_of = self.design.replicates().iter().zip(design.replicates());
-        let column_of = column_of
-            .flat_map(|(own, data)| (0..data.len()).map(|i| (own.start + i).min(own.end - 1)));
+        let groups = self.design.replicates().iter().zip(design.replicates());
+        let places = groups.flat_map(|(own, data)| {
+            (0..data.len()).map(|i| ((own.start + i).min(own.end - 1), 1.0))
+        });
         let times = self.design.in_time_order(self.design.times());
         let label = |(name, values): &(Arc<str>, Vec<f64>)| {
             (
@@ -102,12 +106,8 @@ impl Library {
             )
         };
         let labels = self.models.iter().map(label).collect();
-        Ok(Models::new(
-            labels,
-            column_of.collect(),
-            times.len(),
-            |model, column| self.models[model].1[column],
-        ))
+        let value = |model: usize, column: usize| self.models[model].1[column];
+        Ok(Models::new(labels, 1, places.collect(), times.len(), value))
     }
 }
 
@@ -115,51 +115,60 @@ impl Library {
 pub(super) struct Models {
     /// Each model's name and peak time.
     pub(super) labels: Vec<(Arc<str>, f64)>,
-    /// For each sample in time order, its column of `values`.
-    pub(super) column_of: Vec<usize>,
-    pub(super) columns: usize,
-    pub(super) values: Matrix,
-    pub(super) squares: Matrix,
+    /// The models come in runs of this many, and each of an even run is paired with one of the next.
+    pub(super) run: usize,
+    pub(super) pairs: usize,
+    pub(super) values: PairedModels,
+    pub(super) squares: PairedModels,
 }
 
 impl Models {
     fn new(
         labels: Vec<(Arc<str>, f64)>,
-        column_of: Vec<usize>,
+        run: usize,
+        places: Vec<Place>,
         columns: usize,
         value: impl Fn(usize, usize) -> f64,
     ) -> Self {
-        let values = Matrix::new(labels.len(), columns, value);
+        let (pairs, last) = (labels.len().div_ceil(2), labels.len() - 1);
+        let both = |pair: usize, column: usize| {
+            let first = pair + pair / run * run;
+            [first, last.min(first + run)].map(|model| value(model, column))
+        };
+        let table = Array2::from_shape_fn((pairs, columns), |(pair, column)| both(pair, column));
+        let values = |pair: usize, column: usize| table[[pair, column]];
+        let squares = |pair, column| values(pair, column).map(|value| value * value);
         Self {
-            squares: values.map(|value| value * value),
-            values,
+            values: PairedModels::new(places.clone(), pairs, columns, values),
+            squares: PairedModels::new(places, pairs, columns, squares),
             labels,
-            column_of,
-            columns,
+            run,
+            pairs,
         }
     }
 
     pub(super) fn built_in(design: &Design, period: f64) -> Self {
-        // Samples a whole number of cycles apart share a column.
+        const TICKS: u64 = 50_000_000_000;
+        // Samples a whole number of half cycles apart share a column.
         let (mut turns, mut columns) = (Vec::new(), HashMap::new());
-        let column = |&sample: &usize| {
+        let place = |&sample: &usize| {
             let turn = (design.times()[sample] / period).rem_euclid(1.0);
-            *columns
-                .entry((turn * 1e11).round() as u64 % 100_000_000_000)
-                .or_insert_with(|| {
-                    turns.push(turn);
-                    turns.len() - 1
-                })
+            let tick = (turn * 2.0 * TICKS as f64).round() as u64;
+            let (column, half) = *columns.entry(tick % TICKS).or_insert_with(|| {
+                turns.push(turn);
+                (turns.len() - 1, tick / TICKS % 2)
+            });
+            (column, if half == tick / TICKS % 2 { 1.0 } else { -1.0 })
         };
-        let column_of = design.order().iter().map(column).collect();
+        let places = design.order().iter().map(place).collect();
         let labels = LIBRARY.iter().flat_map(|(name, _)| {
             let name = Arc::<str>::from(*name);
             (0..PHASES).map(move |phase| (name.clone(), phase as f64 * period / PHASES as f64))
         });
-        Self::new(labels.collect(), column_of, turns.len(), |model, column| {
-            LIBRARY[model / PHASES]
-                .1
-                .at(turns[column] - (model % PHASES) as f64 / PHASES as f64)
-        })
+        let value = |model: usize, column: usize| {
+            let (_, shape) = LIBRARY[model / PHASES];
+            shape.at(turns[column] - (model % PHASES) as f64 / PHASES as f64)
+        };
+        Self::new(labels.collect(), PHASES / 2, places, turns.len(), value)
     }
 }

@@ -10,14 +10,16 @@
 //!
 //! **Assumptions.** Any times, replicates and gaps.
 //!
-//! **Cost.** One multiplication for each model and distinct time of the cycle.
+//! **Cost.** One multiplication for each model and distinct time of the half cycle.
 
 mod filters;
 mod library;
+mod paired;
 
 pub use filters::Filters;
 use library::Models;
 pub use library::{Library, LibraryError};
+use paired::PairedSums;
 use rhythm_core::{
     Error, Fit, Flags, Plan, Rhythm, Setup, Status,
     numerics::{
@@ -99,42 +101,44 @@ struct HaystackKernel {
 }
 
 struct Work<S: Simd> {
-    folded: Vec<Lanes<S>>,
     /// Each model's sum over a row's samples.
-    sums: Vec<Lanes<S>>,
+    sums: PairedSums<S>,
     /// 1 over each model's length, once centred; 0 if it is constant.
-    inverse_lengths: Vec<Lanes<S>>,
+    inverse_lengths: Vec<[Lanes<S>; 2]>,
     /// The sum of each model times the centred row.
-    products: Vec<Lanes<S>>,
-    /// The largest product over a model's length.
+    products: PairedSums<S>,
+    /// The largest product over a model's length, in each run of models.
+    best_of_runs: Vec<[Lanes<S>; 2]>,
+    /// The largest of all, or 0.
     best: Lanes<S>,
 }
 
 impl HaystackKernel {
-    /// Adds up the samples at which all models agree.
-    #[inline(always)]
-    fn fold<S: Simd>(&self, simd: S, values: &[Lanes<S>], folded: &mut [Lanes<S>]) {
-        folded.fill(splat(simd, 0.0));
-        for (&value, &column) in values.iter().zip(&self.models.column_of) {
-            folded[column] += value;
+    #[simd]
+    fn fit_to_gaps<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>) {
+        let (simd, models) = (batch.simd, &self.models);
+        models.values.apply(simd, &batch.mask, &mut work.sums);
+        models.squares.apply(simd, &batch.mask, &mut work.products);
+        let (share, floor) = (batch.count.recip(), batch.count * 1e-12);
+        for (pair, inverses) in work.inverse_lengths.iter_mut().enumerate() {
+            let (sums, squares) = (work.sums.of(pair), work.products.of(pair));
+            for side in 0..2 {
+                let centred = squares[side] - sums[side] * sums[side] * share;
+                inverses[side] = guarded_inverse(centred, floor).sqrt();
+            }
         }
     }
 
-    #[simd]
-    fn winners<S: Simd>(&self, batch: &Batch<S>, work: &Work<S>) -> Lanes<S> {
-        // Several models often coincide on the samples; the first of them wins.
-        let nearly_best = work.best - batch.squares.sqrt() * 1e-12;
-        let (mut winner, mut index) = (
-            splat(batch.simd, 0.0),
-            splat(batch.simd, work.sums.len() as f64),
-        );
-        for (&product, &inverse) in work.products.iter().zip(&work.inverse_lengths).rev() {
-            index -= 1.0;
-            winner = (product * inverse)
-                .simd_ge(nearly_best)
-                .select(index, winner);
+    /// Each row's first run of models to reach `level`.
+    #[inline(always)]
+    fn first_run<S: Simd>(&self, work: &Work<S>, level: Lanes<S>) -> Lanes<S> {
+        let mut first = splat(level.simd, 0.0);
+        for (run, best) in work.best_of_runs.as_flattened().iter().enumerate().rev() {
+            first = best
+                .simd_ge(level)
+                .select(splat(level.simd, run as f64), first);
         }
-        winner
+        first
     }
 }
 
@@ -146,37 +150,37 @@ impl Kernel for HaystackKernel {
     }
 
     fn work<S: Simd>(&self, simd: S) -> Work<S> {
-        let count = self.models.labels.len();
+        let (models, zero) = (&self.models, splat(simd, 0.0));
         Work {
-            folded: zeros(simd, self.models.columns),
-            sums: zeros(simd, count),
-            inverse_lengths: zeros(simd, count),
-            products: zeros(simd, count),
-            best: splat(simd, 0.0),
+            sums: models.values.sums(simd),
+            inverse_lengths: vec![[zero; 2]; models.pairs],
+            products: models.values.sums(simd),
+            best_of_runs: vec![[zero; 2]; models.pairs / models.run],
+            best: zero,
         }
     }
 
     #[simd]
     fn score<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>) -> Lanes<S> {
-        let simd = batch.simd;
+        let (simd, models) = (batch.simd, &self.models);
         if batch.new_mask {
-            self.fold(simd, &batch.mask, &mut work.folded);
-            self.models.values.apply(simd, &work.folded, &mut work.sums);
-            self.models
-                .squares
-                .apply(simd, &work.folded, &mut work.inverse_lengths);
-            let (share, floor) = (batch.count.recip(), batch.count * 1e-12);
-            for (length, &sum) in work.inverse_lengths.iter_mut().zip(&work.sums) {
-                *length = guarded_inverse(*length - sum * sum * share, floor).sqrt();
-            }
+            self.fit_to_gaps(batch, work);
         }
-        self.fold(simd, &batch.centred, &mut work.folded);
-        self.models
+        models
             .values
-            .apply(simd, &work.folded, &mut work.products);
-        let mut best = splat(simd, 0.0);
-        for (&product, &inverse) in work.products.iter().zip(&work.inverse_lengths) {
-            best = best.max(product * inverse);
+            .apply(simd, &batch.centred, &mut work.products);
+        let (mut best, mut pair) = (splat(simd, 0.0), 0);
+        let runs = work.inverse_lengths.chunks_exact(models.run);
+        for (inverses, best_of_runs) in runs.zip(&mut work.best_of_runs) {
+            let (mut first, mut second) = (splat(simd, 0.0), splat(simd, 0.0));
+            for inverse in inverses {
+                let products = work.products.of(pair);
+                first = first.max(products[0] * inverse[0]);
+                second = second.max(products[1] * inverse[1]);
+                pair += 1;
+            }
+            *best_of_runs = [first, second];
+            best = best.max(first.max(second));
         }
         work.best = best;
         let explained = best * best / batch.squares;
@@ -188,11 +192,12 @@ impl Kernel for HaystackKernel {
 
     #[simd]
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
-        let winners = self.winners(batch, work);
+        // Several models often coincide on the samples; the first of them wins.
+        let nearly_best = work.best - batch.squares.sqrt() * 1e-12;
+        let (runs, length) = (self.first_run(work, nearly_best), self.models.run);
         let r = (work.best / batch.squares.sqrt()).min(1.0);
         let p = self.test.p(batch.simd, r, batch.count - 2.0);
         for (lane, fit) in fits.iter_mut().enumerate() {
-            let (model, n) = (winners[lane] as usize, batch.count[lane]);
             let (r, p) = (r[lane], p[lane]);
             fit.p_nominal = Some(p);
             let values = batch
@@ -202,9 +207,18 @@ impl Kernel for HaystackKernel {
             fit.flags
                 .set(Flags::FILTERED, !self.filters.keep(r, p, values));
             if fit.status == Status::Ok {
-                let (name, peak_time) = &self.models.labels[model];
-                let slope = work.best[lane] * work.inverse_lengths[model][lane];
-                let baseline = slope * (0.5 - work.sums[model][lane] / n);
+                let run = runs[lane] as u32 as usize;
+                let (first, side) = (run / 2 * length, run % 2);
+                let inverse = |pair: usize| work.inverse_lengths[pair][side][lane];
+                let wins = |&pair: &usize| {
+                    work.products.at(pair, side, lane) * inverse(pair) >= nearly_best[lane]
+                };
+                let pair = (first..first + length).find(wins).unwrap_or(first);
+                let labels = &self.models.labels;
+                let (name, peak_time) =
+                    &labels[(run * length + pair - first).min(labels.len() - 1)];
+                let slope = work.best[lane] * inverse(pair);
+                let baseline = slope * (0.5 - work.sums.at(pair, side, lane) / batch.count[lane]);
                 fit.statistic = Some(r);
                 fit.rhythm = Some(Rhythm::new(self.period, *peak_time, slope / 2.0, baseline));
                 fit.model = Some(name.clone());

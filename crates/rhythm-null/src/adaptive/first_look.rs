@@ -14,11 +14,7 @@ use rhythm_core::{
 };
 
 use super::{candidates::Candidates, likelihood::Likelihood, mixture::Mixture, recipes::Recipes};
-use crate::{
-    benjamini_hochberg,
-    marginals::Marginals,
-    streams::{Stream, fill_normal},
-};
+use crate::{benjamini_hochberg, marginals::Marginals, normals::normal_table, streams::Stream};
 
 const ROWS: usize = 2048;
 
@@ -93,14 +89,15 @@ fn draws(
 ) -> Result<Array2<f64>, Error> {
     let (recipes, samples) = (Recipes::new(design, candidates)?, design.samples());
     let count = (200_000 / samples).clamp(256, ROWS);
-    let (mut draws, mut normals) = (Array2::zeros((count, samples)), vec![0.0; samples + 1]);
-    let (mut generator, mut model, mut passed) = (Stream(0).leaf(0), 0, mixture.weight([0; 3]));
+    let normals = normal_table(&mut Stream(0).leaf(0), (count, samples + 1));
+    let mut draws = Array2::zeros((count, samples));
+    let (mut model, mut passed) = (0, mixture.weight([0; 3]));
     for (index, mut draw) in draws.rows_mut().into_iter().enumerate() {
         while passed < (index as f64 + 0.5) / count as f64 && model + 1 < candidates.len() {
             model += 1;
             passed += mixture.weight(candidates.levels(model));
         }
-        fill_normal(&mut generator, &mut normals);
+        let mut normals = normals.row(index).to_vec();
         recipes.apply(model, normals[samples], &mut normals[..samples]);
         design
             .order()

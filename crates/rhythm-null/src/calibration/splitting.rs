@@ -18,7 +18,7 @@ use super::{
     tail::{Tail, knots, lowered},
     tally::Tally,
 };
-use crate::streams::{Stream, fill_normal};
+use crate::{normals::normal_table, streams::Stream};
 
 /// Steps of each chain, and so the factor gained by a level.
 const STEPS: usize = 8;
@@ -182,12 +182,11 @@ impl Chains<'_> {
         let (mut generator, rows) = (stream.leaf(0), &self.stratum.rows);
         let mut steps = Vec::with_capacity(STEPS);
         for step in 0..STEPS {
-            let mut proposed = draws.clone();
+            let mut proposed = Draws {
+                rows: draws.rows.clone(),
+                normals: normal_table(&mut generator, draws.normals.dim()),
+            };
             let kept = (1.0 - self.stride * self.stride).sqrt();
-            fill_normal(
-                &mut generator,
-                proposed.normals.as_slice_mut().unwrap_or_default(),
-            );
             proposed.normals.zip_mut_with(&draws.normals, |fresh, old| {
                 *fresh = kept * old + self.stride * *fresh
             });

@@ -5,7 +5,7 @@ use rhythm_core::{
     ndarray::{Array2, ArrayView2},
 };
 
-use crate::streams::{Stream, fill_normal};
+use crate::{normals::normal_rows, streams::Stream};
 
 /// The rows that share one null distribution, and the work to spend on it.
 pub(super) struct Stratum<'a> {
@@ -59,22 +59,18 @@ impl<'a> Stratum<'a> {
 
     /// The rows imitated by the plain draws with these numbers, and their normal numbers.
     pub(super) fn plain(&self, numbers: impl ExactSizeIterator<Item = usize>) -> Draws {
-        let mut normals = Array2::zeros((numbers.len(), self.sampler.normals()));
         let (stream, rows_per_draw) = (
             self.stream.branch(0),
             self.rows.len() as f64 / self.draws as f64,
         );
-        let draw =
-            |(number, mut normals): (usize, rhythm_core::ndarray::ArrayViewMut1<'_, f64>)| {
-                fill_normal(
-                    &mut stream.leaf(number),
-                    normals.as_slice_mut().unwrap_or_default(),
-                );
-                self.rows[((number as f64 + 0.5) * rows_per_draw) as usize]
-            };
+        let mut rows = Vec::with_capacity(numbers.len());
+        let generators = numbers.map(|number| {
+            rows.push(self.rows[((number as f64 + 0.5) * rows_per_draw) as usize]);
+            stream.leaf(number)
+        });
         Draws {
-            rows: numbers.zip(normals.rows_mut()).map(draw).collect(),
-            normals,
+            normals: normal_rows(generators, self.sampler.normals()),
+            rows,
         }
     }
 }

@@ -54,11 +54,17 @@ fn known_peaks_come_back_in_every_quarter() {
                 values[20]
             };
             let case = format!("{} from {start}, peak {peak}", detector.name());
-            // ARSER and COSOPT remove a line first, which bends the period a little.
-            assert!(
-                median(&|found| apart(found.peak_time, peak, 24.0)) < 1.5,
-                "{case}"
-            );
+            let middle = start + 24.0;
+            let among_samples = |found: Rhythm| {
+                let cycles = ((middle - found.peak_time) / found.period).round();
+                apart(found.peak_time + cycles * found.period, peak, 24.0)
+            };
+            assert!(median(&among_samples) < 1.0, "{case}");
+            // ARSER's published period is an hour short, which adds up on the way back to time 0.
+            if detector.name() != "arser" || start == 0.0 {
+                let from_zero = |found: Rhythm| apart(found.peak_time, peak, 24.0);
+                assert!(median(&from_zero) < 1.5, "{case}");
+            }
             assert!(close(median(&|found| found.amplitude), 3.0, 0.2), "{case}");
             assert!(close(median(&|found| found.baseline), 10.0, 0.02), "{case}");
         }
