@@ -51,6 +51,30 @@ impl Noise {
         })
     }
 
+    /// An AR(1) process that takes a step at every sample, with this many samples at each time and
+    /// `coefficient` from one time to the next. Their means are smoother than an AR(1) process, so
+    /// the white share is negative, which is valid only if no gap is below the median step.
+    #[doc(hidden)]
+    pub fn through_replicates(coefficient: f64, replicates: usize) -> Result<Self, Error> {
+        let noise = Self::ar1(coefficient)?;
+        if coefficient == 0.0 || replicates < 2 {
+            return Ok(noise);
+        }
+        let count = replicates as f64;
+        let lags = (0..replicates).map(|lag| (lag as f64, coefficient.powf(lag as f64 / count)));
+        let of_sum = lags
+            .clone()
+            .map(|(lag, r)| 2.0 * (count - lag) * r)
+            .sum::<f64>()
+            - count;
+        let with_next = coefficient.powf(count.recip()) * lags.map(|(_, r)| r).sum::<f64>().powi(2);
+        Ok(Self {
+            white: 1.0 - with_next / of_sum / coefficient,
+            shared: (of_sum / count - 1.0) / (count - 1.0),
+            ..noise
+        })
+    }
+
     /// Makes a share of the variance between times independent, as measurement error is.
     ///
     /// # Errors
@@ -98,5 +122,18 @@ impl Noise {
     /// See [`Noise::with_trend`].
     pub fn trend(self) -> f64 {
         self.trend
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_process_through_two_replicates_has_its_known_correlations() {
+        // Neighbouring samples correlate by 0.8, so neighbouring means by 0.8 (1 + 0.8) / 2.
+        let noise = Noise::through_replicates(0.64, 2).unwrap();
+        assert!((noise.shared() - 0.8).abs() < 1e-12);
+        assert!((noise.coefficient() * (1.0 - noise.white()) - 0.72).abs() < 1e-12);
     }
 }

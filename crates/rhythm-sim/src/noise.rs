@@ -26,6 +26,7 @@ pub struct NoiseModel {
     values: Values,
     coefficient: Spread,
     shared: f64,
+    white: f64,
     trend: f64,
 }
 
@@ -53,6 +54,7 @@ impl NoiseModel {
             values,
             coefficient: 0.0.into(),
             shared: 0.0,
+            white: 0.0,
             trend: 0.0,
         }
     }
@@ -143,6 +145,17 @@ impl NoiseModel {
         Ok(Self { shared, ..self })
     }
 
+    /// Makes a share of the variance independent for every sample, as measurement error is. The
+    /// AR(1) process, and what replicates share, then divide the rest.
+    ///
+    /// # Errors
+    /// Unless 0 ≤ `white` ≤ 1.
+    pub fn white(self, white: f64) -> Result<Self, Error> {
+        let valid = (0.0..=1.0).contains(&white);
+        Error::check("the white share", white, valid, "between 0 and 1")?;
+        Ok(Self { white, ..self })
+    }
+
     /// Adds a line to each row's signal. Its change from the first time to the last is normal,
     /// with the standard deviation `trend`.
     ///
@@ -179,7 +192,12 @@ impl NoiseModel {
             own.resize(own.len().max(places.len()), Process::default());
             let common = self.shared.sqrt() * common.advance(now, coefficient, rng);
             for (&column, own) in design.order()[places.clone()].iter().zip(&mut own) {
-                let z = common + (1.0 - self.shared).sqrt() * own.advance(now, coefficient, rng);
+                let mut z =
+                    common + (1.0 - self.shared).sqrt() * own.advance(now, coefficient, rng);
+                if self.white > 0.0 {
+                    let error: f64 = rng.sample(StandardNormal);
+                    z = (1.0 - self.white).sqrt() * z + self.white.sqrt() * error;
+                }
                 row[column] = self.value(row[column], z, level, rng);
             }
         }
@@ -279,6 +297,12 @@ mod tests {
     fn mixtures_and_trends_have_their_moments() {
         let mixture = draw(&[0.0, 1.0, 2.0], NoiseModel::default().ar1(0.0..=1.0));
         assert!((covariance(&mixture, 0, 2) - 1.0 / 3.0).abs() < 0.03);
+        let blurred = draw(
+            &[0.0, 1.0],
+            NoiseModel::default().ar1(0.8).unwrap().white(0.25),
+        );
+        assert!((covariance(&blurred, 0, 1) - 0.6).abs() < 0.03);
+        assert!((covariance(&blurred, 0, 0) - 1.0).abs() < 0.03);
         let trends = draw(&[0.0, 1.0, 2.0], NoiseModel::default().trend(2.0));
         assert!((covariance(&trends, 0, 2) + 1.0).abs() < 0.06);
     }

@@ -34,6 +34,7 @@ fn designs() -> Result<Vec<Design>> {
     let even = [
         (6, 4.0, 3),
         (8, 3.0, 2),
+        (12, 2.0, 2),
         (12, 4.0, 2),
         (12, 2.0, 1),
         (12, 4.0, 1),
@@ -77,6 +78,24 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
             normal.shared(0.5)?,
             0.0,
             replicated,
+        ),
+        (
+            "Half shared, AR(1) 0.5",
+            normal.ar1(0.5)?.shared(0.5)?,
+            0.0,
+            replicated,
+        ),
+        (
+            "Shared AR(1) 0.8, half error",
+            normal.ar1(0.8)?.shared(1.0)?.white(0.5)?,
+            0.0,
+            replicated,
+        ),
+        (
+            "AR(1) 0.8, a third error",
+            normal.ar1(0.8)?.white(1.0 / 3.0)?,
+            0.0,
+            long,
         ),
         ("Log-normal, AR(1) 0.5", log_normal.ar1(0.5)?, 0.0, long),
         ("Counts, AR(1) 0.5", sparse.ar1(0.5)?, 0.0, long),
@@ -126,15 +145,13 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
 fn ranges(p_by_design: Vec<Vec<f64>>) -> String {
     let range = |level: f64, decimals| {
         let count = |p: &[f64], level| p.iter().filter(|&&p| p < level).count() as f64;
-        match extremes(
-            p_by_design
-                .iter()
-                .map(|p| 100.0 * count(p, level) / count(p, f64::INFINITY)),
-        ) {
-            (low, _) if low.is_nan() => String::new(),
-            (low, high) => format!("{}–{}", fixed(low, decimals), fixed(high, decimals)),
-        }
+        let rate = |p: &Vec<f64>| 100.0 * count(p, level) / count(p, f64::INFINITY);
+        let (low, high) = extremes(p_by_design.iter().map(rate));
+        format!("{}–{}", fixed(low, decimals), fixed(high, decimals))
     };
+    if p_by_design.iter().all(Vec::is_empty) {
+        return "–".to_owned();
+    }
     format!("{}<br>{}", range(0.05, 1), range(0.001, 2))
 }
 

@@ -85,6 +85,15 @@ pub(crate) struct SimulationArgs {
     )]
     shared: f64,
 
+    /// The share of the noise's variance that is independent measurement error
+    #[arg(
+        long,
+        value_name = "SHARE",
+        default_value = "0",
+        hide_short_help = true
+    )]
+    white: f64,
+
     /// Add a line to each row, whose change from first time to last has this standard deviation
     #[arg(long, value_name = "SD", default_value = "0", hide_short_help = true)]
     trend: f64,
@@ -176,7 +185,11 @@ impl SimulationArgs {
                 NoiseModel::counts(mean, self.dispersion.unwrap_or(0.05))
             }
         };
-        noise?.ar1(self.ar1)?.shared(self.shared)?.trend(self.trend)
+        noise?
+            .ar1(self.ar1)?
+            .shared(self.shared)?
+            .white(self.white)?
+            .trend(self.trend)
     }
 
     fn check_settings_apply(&self) -> Result<()> {

@@ -131,6 +131,8 @@ fn a_write_that_runs_out_of_room_leaves_the_old_file_whole() {
 #[cfg(unix)]
 #[test]
 fn an_interrupted_write_leaves_nothing_behind() {
+    // A child inherits ignored signals, as under `nohup`, but starts with handled ones reset.
+    ctrlc::set_handler(|| std::process::exit(130)).unwrap();
     let folder = folder(60_000).with("r.xlsx", "old");
     let mut command = folder.command(&format!("{DETECT} -o r.xlsx"));
     let mut child = command.stderr(Stdio::null()).spawn().unwrap();

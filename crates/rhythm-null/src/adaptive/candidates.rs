@@ -8,10 +8,24 @@ const FEWEST_TIMES: usize = 8;
 /// The prior is worth this many rows.
 const PRIOR_ROWS: f64 = 2.0;
 
+/// What goes with the AR(1) process.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Share {
+    /// Nothing. Any replicates are processes of their own, like animals followed over time.
+    None,
+    /// Measurement error, where there are no replicates.
+    White(f64),
+    /// A second such process, which the replicates have in common.
+    Common(f64),
+    /// The process is common to the replicates, and they differ by independent errors.
+    Latent(f64),
+    /// One process runs through all samples, as a drift in the order of measuring does.
+    Serial,
+}
+
 pub(super) struct Candidates {
     pub(super) coefficients: Vec<f64>,
-    /// The share that replicates have in common or, without replicates, the white share.
-    pub(super) shares: Vec<f64>,
+    pub(super) shares: Vec<Share>,
     pub(super) trends: Vec<f64>,
     pub(super) learns_correlation: bool,
     /// The mean number of samples at a time.
@@ -30,13 +44,20 @@ impl Candidates {
         let coefficients = angles
             .map(f64::sin)
             .take_while(|&a| a == 0.0 || learns_correlation && 1.0 - a > 0.25 / times as f64);
+        let mut shares = vec![Share::None];
+        if design.has_replicates() {
+            shares.extend([0.15, 0.3, 0.5, 0.7, 0.85, 0.96].map(Share::Common));
+        }
+        if design.has_replicates() && learns_correlation {
+            shares.extend([0.1, 0.2, 0.35, 0.5, 0.7].map(Share::Latent));
+            let on_steps = design
+                .grid()
+                .is_some_and(|grid| grid.step() > 0.999 * design.step());
+            shares.extend((on_steps && design.samples() >= 2 * times).then_some(Share::Serial));
+        }
         Self {
             coefficients: coefficients.collect(),
-            shares: if design.has_replicates() {
-                vec![0.0, 0.15, 0.3, 0.5, 0.7, 0.85, 0.96]
-            } else {
-                vec![0.0]
-            },
+            shares,
             trends: vec![0.0, 0.1, 0.4, 1.6, 8.0, 100.0],
             learns_correlation,
             replicates: design.samples() as f64 / times as f64,
@@ -47,7 +68,8 @@ impl Candidates {
     pub(super) fn with_white_share(mut self, design: &Design) -> Self {
         let close_samples = design.samples() >= 20 || design.grid().is_none();
         if self.learns_correlation && !design.has_replicates() && close_samples {
-            self.shares = vec![0.0, 0.05, 0.2, 0.45, 0.7, 0.9];
+            self.shares
+                .extend([0.05, 0.2, 0.45, 0.7, 0.9].map(Share::White));
         }
         self
     }
@@ -89,11 +111,10 @@ impl Candidates {
 
     /// The prior, as a number of rows at each level of each parameter.
     pub(super) fn prior(&self, rows: usize) -> [Vec<f64>; 3] {
-        let mostly_zero = |levels: &[f64], zero: f64| {
-            let other = (1.0 - zero) / (levels.len() - 1) as f64;
-            levels
-                .iter()
-                .map(|&level| if level == 0.0 { zero } else { other })
+        let mostly_zero = |levels: usize, zero: f64| {
+            let other = (1.0 - zero) / (levels - 1) as f64;
+            (0..levels)
+                .map(|level| if level == 0 { zero } else { other })
                 .collect()
         };
         let coefficients = self
@@ -103,8 +124,8 @@ impl Candidates {
             .collect();
         let mut prior = [
             coefficients,
-            mostly_zero(&self.shares, 0.7),
-            mostly_zero(&self.trends, 0.9),
+            mostly_zero(self.shares.len(), 0.7),
+            mostly_zero(self.trends.len(), 0.9),
         ]
         .map(|weights: Vec<f64>| -> Vec<f64> {
             let total: f64 = weights.iter().sum();
@@ -114,42 +135,46 @@ impl Candidates {
                 .collect()
         });
         // A share trades off against a larger coefficient, so it has to earn its place.
-        prior[1][0] += if self.replicates > 1.0 { 0.005 } else { 0.03 } * rows as f64;
+        prior[1][0] += if self.replicates > 1.0 { 0.001 } else { 0.03 } * rows as f64;
         prior
     }
 
     /// The noise that explains a row with these parameters.
-    pub(super) fn noise(&self, coefficient: f64, share: f64, trend: f64) -> Result<Noise, Error> {
-        let noise = Noise::ar1(coefficient)?.with_trend(trend)?;
-        if self.replicates > 1.0 {
-            noise.with_shared(share)
-        } else {
-            noise.with_white(share)
-        }
+    pub(super) fn noise(&self, coefficient: f64, share: Share, trend: f64) -> Result<Noise, Error> {
+        // A share is given as rows show it, in the quick variation. Otherwise a row that fits one
+        // coefficient and share would fit a slanting ridge of them, along which the fit stalls.
+        let squared = coefficient * coefficient;
+        let odds =
+            |share: f64| share / (1.0 - share) * (1.0 + coefficient + squared) / (1.0 - squared);
+        let plain = Noise::ar1(coefficient)?;
+        let common = |share: f64| plain.with_shared(odds(share) / (1.0 + odds(share)));
+        let noise = match share {
+            Share::None => plain,
+            Share::White(white) => plain.with_white(white)?,
+            Share::Common(share) => common(share)?,
+            Share::Latent(share) => {
+                common(share)?.with_white((1.0 + odds(share) * self.replicates).recip())?
+            }
+            Share::Serial => {
+                Noise::through_replicates(coefficient, self.replicates.round() as usize)?
+            }
+        };
+        noise.with_trend(trend)
     }
 
-    /// The noise that is drawn for it. With few times, what replicates share may be the rhythm's
-    /// own shape: it is fitted so that it does not pass for a trend, but it is not drawn.
-    pub(super) fn noise_to_draw(
-        &self,
-        coefficient: f64,
-        share: f64,
-        trend: f64,
-    ) -> Result<Noise, Error> {
-        if self.learns_correlation {
-            self.noise(coefficient, share, trend)
-        } else {
-            self.noise(coefficient, 0.0, trend / (1.0 - share))
-        }
-    }
-
+    /// The noise that is drawn for a model. With few times, what replicates share may be the
+    /// rhythm's own shape: it is fitted so that it does not pass for a trend, but it is not drawn.
     pub(super) fn drawn(&self, model: usize) -> Result<Noise, Error> {
         let [coefficient, share, trend] = self.levels(model);
-        self.noise_to_draw(
+        let noise = self.noise(
             self.coefficients[coefficient],
             self.shares[share],
             self.trends[trend],
-        )
+        )?;
+        if self.learns_correlation {
+            return Ok(noise);
+        }
+        Noise::INDEPENDENT.with_trend(noise.trend() / (1.0 - noise.shared()))
     }
 
     /// How much a drawn model's correlation, and its trend, inflate slow variation, as logarithms.

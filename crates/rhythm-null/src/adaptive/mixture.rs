@@ -7,7 +7,7 @@
 use rayon::prelude::*;
 use rhythm_core::{
     Error, Noise,
-    ndarray::{Array1, Array2, Axis},
+    ndarray::{Array1, Array2, Axis, array},
     numerics::linalg::symmetric_eigen,
 };
 
@@ -22,6 +22,12 @@ const LARGE_TABLE: usize = 1000;
 
 /// A gain in log likelihood that chance gives to about one table in fifty.
 const CHANCE: f64 = 3.0;
+
+/// From this many rows, trends must show that they are more than slow autocorrelation...
+const ROWS_TO_JUDGE_TRENDS: usize = 100;
+
+/// ...by this gain in log likelihood for each row, beyond chance.
+const GAIN_OF_TRENDS: f64 = 0.003;
 
 /// The frequency left to a level that is dropped.
 const TRACE: f64 = 1e-5;
@@ -38,24 +44,41 @@ impl Mixture {
                 .map(Array1::from)
                 .map(|rows| &rows / rows.sum()),
         );
+        if rows(blocks) < ROWS_TO_JUDGE_TRENDS {
+            mixture.ascend(candidates, blocks, &prior);
+            return mixture;
+        }
+        // Over one cycle a wander and a trend look nearly alike, but only the wander mimics a
+        // rhythm. So it has the first claim.
+        let with_trends = mixture.0[2].clone();
+        mixture.0[2] = first_level_only(&with_trends);
+        let without = mixture.ascend(candidates, blocks, &prior[..2]);
+        let mut free = Self(mixture.0.clone());
+        free.0[2] = with_trends;
+        let gain = free.ascend(candidates, blocks, &prior) - without;
+        if gain > CHANCE + GAIN_OF_TRENDS * rows(blocks) as f64 {
+            mixture = free;
+        }
+        for axis in [1, 0] {
+            mixture.drop_if_chance(candidates, blocks, axis);
+        }
+        mixture
+    }
+
+    /// Fits the parameters that have a prior, and returns the log likelihood.
+    fn ascend(&mut self, candidates: &Candidates, blocks: &[Block], priors: &[Array1<f64>]) -> f64 {
+        let mut likelihoods = Vec::new();
         for _ in 0..MOST_SWEEPS {
             let mut gain = 0.0;
-            for (axis, prior) in prior
-                .iter()
-                .enumerate()
-                .filter(|(_, prior)| prior.len() > 1)
-            {
-                let likelihoods = mixture.given_the_others(candidates, blocks, axis);
-                gain += climb(&likelihoods, prior, &mut mixture.0[axis]);
+            for (axis, prior) in priors.iter().enumerate() {
+                likelihoods = self.given_the_others(candidates, blocks, axis);
+                gain += climb(&likelihoods, prior, &mut self.0[axis]);
             }
             if gain < TOLERANCE {
                 break;
             }
         }
-        for axis in [1, 2, 0] {
-            mixture.drop_if_chance(candidates, blocks, axis);
-        }
-        mixture
+        ln_likelihood(&likelihoods, &self.0[priors.len() - 1])
     }
 
     /// The frequency of a model.
@@ -77,19 +100,22 @@ impl Mixture {
 
     /// The noise whose parameters are the table's means; for trends, on a logarithmic scale.
     pub(super) fn typical(&self, candidates: &Candidates) -> Result<Noise, Error> {
-        let mean = |axis: usize, levels: &[f64], scale: fn(f64) -> f64| -> f64 {
-            self.0[axis]
-                .iter()
-                .zip(levels)
-                .map(|(weight, &level)| weight * scale(level))
-                .sum()
-        };
-        let rounded = |value: f64| (value * 100.0).floor() / 100.0;
-        candidates.noise_to_draw(
-            rounded(mean(0, &candidates.coefficients, |a| a)),
-            rounded(mean(1, &candidates.shares, |share| share)),
-            rounded(mean(2, &candidates.trends, f64::ln_1p).exp_m1()),
-        )
+        let mut means = Array1::zeros(4);
+        for model in 0..candidates.len() {
+            let noise = candidates.drawn(model)?;
+            let parameters = array![
+                noise.coefficient(),
+                noise.white(),
+                noise.shared(),
+                noise.trend().ln_1p()
+            ];
+            means.scaled_add(self.weight(candidates.levels(model)), &parameters);
+        }
+        let rounded = |value: f64| (value.max(0.0) * 100.0).floor() / 100.0;
+        Noise::ar1(rounded(means[0]))?
+            .with_white(rounded(means[1]))?
+            .with_shared(rounded(means[2]))?
+            .with_trend(rounded(means[3].exp_m1()))
     }
 
     /// Chance alone gives a parameter that is 0 throughout a few percent at other levels, which
@@ -100,8 +126,7 @@ impl Mixture {
             return;
         }
         let likelihoods = self.given_the_others(candidates, blocks, axis);
-        let mut plain = self.0[axis].mapv(|weight| weight.min(TRACE));
-        plain[0] += 1.0 - plain.sum();
+        let plain = first_level_only(&self.0[axis]);
         if ln_likelihood(&likelihoods, &self.0[axis]) - ln_likelihood(&likelihoods, &plain) < CHANCE
         {
             self.0[axis] = plain;
@@ -128,6 +153,12 @@ impl Mixture {
         };
         blocks.par_iter().map(collapse).collect()
     }
+}
+
+fn first_level_only(weights: &Array1<f64>) -> Array1<f64> {
+    let mut plain = weights.mapv(|weight| weight.min(TRACE));
+    plain[0] += 1.0 - plain.sum();
+    plain
 }
 
 /// Moves `weights` towards the maximum of Σ ln(likelihood·weights) + Σ prior·ln(weights), and

@@ -47,9 +47,9 @@ pub(crate) const NAME: &str = "adaptive";
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Adaptive;
 
-/// The most values, and the most rows, that the models' frequencies are estimated from.
+/// The most values, and the most likelihoods, that the models' frequencies are estimated from.
 const LEARNING_VALUES: usize = 400_000;
-const LEARNING_ROWS: usize = 8192;
+const LEARNING_LIKELIHOODS: usize = 8_000_000;
 
 impl Background for Adaptive {
     fn name(&self) -> &str {
@@ -80,11 +80,10 @@ impl Background for Adaptive {
         let [faint, clear] =
             spaces.map(|space| Likelihood::new(design, space, &candidates, &marginals));
         let mut likelihoods = [faint?, clear?];
+        let learning_rows =
+            (LEARNING_VALUES / design.samples()).min(LEARNING_LIKELIHOODS / candidates.len());
         // Rounds that interleave make the first one a fair sample of a sorted table.
-        let rounds = usable
-            .len()
-            .div_ceil((LEARNING_VALUES / design.samples()).clamp(1024, LEARNING_ROWS))
-            .max(1);
+        let rounds = usable.len().div_ceil(learning_rows.max(1024)).max(1);
         let round = |[faint, clear]: &[Likelihood<'_, '_>; 2], first: usize| {
             let (rhythmic, others) = usable
                 .iter()

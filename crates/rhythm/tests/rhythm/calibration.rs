@@ -113,6 +113,23 @@ fn the_default_is_calibrated_on_awkward_noise() {
 }
 
 #[test]
+fn one_cycle_of_replicates_is_calibrated_however_they_are_correlated() {
+    let design = Design::replicated(12, 2.0, 2).unwrap();
+    let latent = ar1(0.8).shared(1.0).unwrap().white(0.5).unwrap();
+    let cases = [
+        ("apart", design.clone(), ar1(0.5)),
+        ("in common", design.clone(), ar1(0.5).shared(0.5).unwrap()),
+        ("latent", design.clone(), latent),
+        ("through the columns", even(24, 1.0), ar1(0.8)),
+    ];
+    for (case, drawn_on, noise) in cases {
+        let data = nulls(drawn_on, noise).run().unwrap();
+        let outcome = Analysis::new().run(data.values(), &design).unwrap();
+        check_rates(case, outcome.first().p(), 0.035);
+    }
+}
+
+#[test]
 fn a_batch_that_follows_the_time_of_day_is_no_rhythm_once_declared() {
     let is_late = |sample: usize| (sample % 12 >= 6) != sample.is_multiple_of(5);
     let batch = Covariate::categorical(
