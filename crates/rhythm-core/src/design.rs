@@ -1,4 +1,6 @@
-use std::ops::Range;
+use std::{borrow::Borrow, ops::Range};
+
+use ndarray::ArrayView2;
 
 use crate::{Covariate, Error, Grid, covariate::pick};
 
@@ -41,8 +43,8 @@ impl Design {
     ///
     /// # Errors
     /// If there are no times or more than [`Design::MAX_SAMPLES`], or one is NaN or beyond ±1e15.
-    pub fn new(times: impl IntoIterator<Item = f64>) -> Result<Self, Error> {
-        let times: Vec<f64> = times.into_iter().collect();
+    pub fn new(times: impl IntoIterator<Item = impl Borrow<f64>>) -> Result<Self, Error> {
+        let times: Vec<f64> = times.into_iter().map(|time| *time.borrow()).collect();
         Error::check(
             "the number of samples",
             0.0,
@@ -89,6 +91,22 @@ impl Design {
         let samples = count.saturating_mul(replicates);
         Error::check_limit("samples", samples, Self::MAX_SAMPLES)?;
         Self::new((0..samples).map(|sample| (sample / replicates) as f64 * step))
+    }
+
+    /// Checks that `values` has one column a sample.
+    ///
+    /// # Errors
+    /// [`Error::Transposed`] if it has one row a sample instead, else [`Error::LengthMismatch`].
+    pub fn check_columns(&self, values: ArrayView2<'_, f64>) -> Result<(), Error> {
+        let ((rows, columns), times) = (values.dim(), self.samples());
+        if columns != times && rows == times {
+            return Err(Error::Transposed { rows, columns });
+        }
+        Error::check_length(
+            "columns, one for each time (repeat a time for its replicates)",
+            times,
+            columns,
+        )
     }
 
     /// Adds a covariate for the regression methods to adjust for.
@@ -194,7 +212,7 @@ mod tests {
 
     #[test]
     fn refuses_impossible_times() {
-        assert!(Design::new([]).is_err());
+        assert!(Design::new([0.0; 0]).is_err());
         assert!(Design::new([0.0, f64::NAN]).is_err());
         assert!(Design::new([0.0, f64::INFINITY]).is_err());
         assert!(Design::even(3, 0.0).is_err());

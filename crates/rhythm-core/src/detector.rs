@@ -47,11 +47,15 @@ pub trait Detector: Send + Sync {
     /// cannot be tested.
     fn score(&self, series: Series<'_>) -> f64;
 
+    /// Adds your own estimates, statistic or published p to the fit of a series that was scored.
+    /// `fit` arrives with the score and the best cosine's estimates. Only the default
+    /// [`Detector::plan`] calls this, and never for background series.
+    fn describe(&self, _series: Series<'_>, _fit: &mut Fit) {}
+
     /// Prepares for many rows that share one setup.
     ///
-    /// The default calls [`Detector::score`] on each row's observed values, and takes its estimates
-    /// from the best-fitting cosine. Override it to compute references once, to score several rows
-    /// at a time, or to give estimates and a p-value of your own.
+    /// The default calls [`Detector::score`] and [`Detector::describe`] on each row's observed
+    /// values. Override it to compute references once, or to score several rows at a time.
     ///
     /// # Errors
     /// If the method cannot use this design. The default needs three distinct times and refuses
@@ -61,6 +65,9 @@ pub trait Detector: Send + Sync {
     }
 
     /// Plans for one series and fits it. For more than a few, plan once.
+    ///
+    /// Do not override this: tables never pass through it. Nor may `score` call it, unless you
+    /// override `plan`.
     ///
     /// # Errors
     /// As for [`Design::new`](crate::Design::new) and [`Detector::plan`].

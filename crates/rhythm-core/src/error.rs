@@ -1,3 +1,5 @@
+use crate::PeriodRange;
+
 /// Why an analysis could not start or finish.
 ///
 /// A single row that cannot be tested is not an error: it gets a [`Status`](crate::Status).
@@ -24,6 +26,16 @@ pub enum Error {
         /// The number given.
         found: usize,
     },
+    /// A table has one row a sample, not one column.
+    #[error(
+        "the table's {rows} rows match the times, and its {columns} columns do not: transpose it"
+    )]
+    Transposed {
+        /// The number of rows, and of times.
+        rows: usize,
+        /// The number of columns.
+        columns: usize,
+    },
     /// An input is larger than a stated limit.
     #[error("{found} {what} are more than the limit of {limit}")]
     TooLarge {
@@ -39,10 +51,25 @@ pub enum Error {
     UnreadablePeriod(String),
     /// No period was given, and the times are not those of a circadian study in hours.
     #[error(
-        "a period is needed: with a step of {step} and a span of {span}, \
-         these times are not the hours of a circadian study"
+        "a period is needed: with a step of {} and a span of {}, \
+         these times are not the hours of a circadian study",
+        *step as f32, *span as f32
     )]
     PeriodNeeded {
+        /// The median step between distinct times.
+        step: f64,
+        /// The last time minus the first.
+        span: f64,
+    },
+    /// The period is so long or so short that the times cannot show it.
+    #[error(
+        "times with a step of {} and a span of {} cannot show a period of {periods}; \
+         are they in the same unit?",
+        *step as f32, *span as f32
+    )]
+    PeriodOutOfReach {
+        /// The periods asked for.
+        periods: PeriodRange,
         /// The median step between distinct times.
         step: f64,
         /// The last time minus the first.
@@ -68,9 +95,20 @@ pub enum Error {
         /// The method's name.
         method: String,
     },
+    /// A method could test rows of the table, but none of the background's series.
+    #[error("none of the background's series could be scored: they may be constant or NaN")]
+    UnusableBackground,
     /// The empirical false discovery rate was asked for without a background.
     #[error("the empirical false discovery rate needs a background")]
     EmpiricalFdrNeedsBackground,
+    /// One of several groups that are analysed apart could not be.
+    #[error("in the group `{group}`, {cause}")]
+    InGroup {
+        /// Its label.
+        group: String,
+        /// What went wrong.
+        cause: Box<Error>,
+    },
     /// An [`Observer`](crate::Observer) stopped the run.
     #[error("the run was cancelled")]
     Cancelled,

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::{Error, Fit};
 
 /// One method's results on a table: a fit, a p-value and a q-value for each row, in input order.
@@ -66,7 +68,7 @@ impl Findings {
         self.fits.iter().filter(|fit| fit.is_tested()).count()
     }
 
-    /// The rows with q below `fdr`, in input order.
+    /// The rows with q below `fdr`, a share such as 0.05, in input order.
     pub fn discoveries(&self, fdr: f64) -> Vec<usize> {
         (0..self.q.len()).filter(|&row| self.q[row] < fdr).collect()
     }
@@ -79,5 +81,39 @@ impl Findings {
             self.p[a].total_cmp(&self.p[b]).then(by_score)
         });
         rows
+    }
+
+    /// The results of the first `count` of the [ranked](Findings::ranked) rows.
+    pub fn top(&self, count: usize) -> impl Iterator<Item = Finding<'_>> {
+        self.ranked().into_iter().take(count).map(|row| Finding {
+            row,
+            p: self.p[row],
+            q: self.q[row],
+            fit: &self.fits[row],
+        })
+    }
+}
+
+/// One row of some [`Findings`]. It prints as its q-value and estimates.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct Finding<'a> {
+    /// Its place in the table.
+    pub row: usize,
+    /// Its p-value.
+    pub p: f64,
+    /// Its q-value.
+    pub q: f64,
+    /// Its statistic and estimates.
+    pub fit: &'a Fit,
+}
+
+impl fmt::Display for Finding<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "q = {:.1e}, ", self.q)?;
+        match &self.fit.rhythm {
+            Some(rhythm) => rhythm.fmt(f),
+            None => self.fit.status.fmt(f),
+        }
     }
 }

@@ -73,6 +73,19 @@ impl Fit {
     pub fn is_tested(&self) -> bool {
         matches!(self.status, Status::Ok | Status::NoPeak)
     }
+
+    /// Multiplies whatever is in the unit of the values.
+    #[inline(always)]
+    pub(crate) fn rescale(&mut self, factor: f64) {
+        if let Some(rhythm) = &mut self.rhythm {
+            rhythm.amplitude *= factor;
+            rhythm.baseline *= factor;
+        }
+        if let Some(interval) = &mut self.amplitude_interval {
+            interval.low *= factor;
+            interval.high *= factor;
+        }
+    }
 }
 
 impl Default for Fit {
@@ -89,6 +102,7 @@ impl Default for Fit {
 /// let rhythm = rhythm_core::Rhythm::new(24.0, -2.0, 3.0, 10.0);
 /// assert_eq!(rhythm.peak_time, 22.0);
 /// assert_eq!(rhythm.value_at(22.0), 13.0);
+/// assert_eq!(format!("{rhythm:.0}"), "period 24, peak at 22, amplitude 3, baseline 10");
 /// ```
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -134,6 +148,25 @@ impl Rhythm {
     }
 }
 
+/// Prints the four estimates, to two decimals unless another precision is given.
+impl fmt::Display for Rhythm {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (
+            digits,
+            Self {
+                period,
+                peak_time,
+                amplitude,
+                baseline,
+            },
+        ) = (f.precision().unwrap_or(2), self);
+        write!(
+            f,
+            "period {period:.digits$}, peak at {peak_time:.digits$}, amplitude {amplitude:.digits$}, baseline {baseline:.digits$}"
+        )
+    }
+}
+
 /// The two ends of a confidence interval.
 #[derive(Clone, Copy, Debug, PartialEq)]
 #[cfg_attr(feature = "serde", derive(serde::Serialize, serde::Deserialize))]
@@ -152,6 +185,13 @@ impl Interval {
         } else {
             self.low <= value || value <= self.high
         }
+    }
+}
+
+impl fmt::Display for Interval {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let digits = f.precision().unwrap_or(2);
+        write!(f, "{:.digits$} to {:.digits$}", self.low, self.high)
     }
 }
 

@@ -29,7 +29,7 @@ pub use covariate::Covariate;
 pub use design::Design;
 pub use detector::{Detector, Plan};
 pub use error::Error;
-pub use findings::Findings;
+pub use findings::{Finding, Findings};
 pub use fit::{Fit, Flags, Interval, Rhythm, Status};
 pub use grid::Grid;
 pub use ndarray;

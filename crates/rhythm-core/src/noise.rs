@@ -1,4 +1,4 @@
-use crate::Error;
+use crate::{Design, Error};
 
 /// How the noise of one series is correlated between its samples.
 ///
@@ -51,12 +51,32 @@ impl Noise {
         })
     }
 
-    /// An AR(1) process that takes a step at every sample, with this many samples at each time and
-    /// `coefficient` from one time to the next. Their means are smoother than an AR(1) process, so
-    /// the white share is negative, which is valid only if no gap is below the median step.
+    /// The same shared part, while this many replicates differ from it by independent errors.
     #[doc(hidden)]
-    pub fn through_replicates(coefficient: f64, replicates: usize) -> Result<Self, Error> {
-        let noise = Self::ar1(coefficient)?;
+    #[must_use]
+    pub fn behind_replicates(self, replicates: f64) -> Self {
+        let own = 1.0 - self.shared;
+        Self {
+            white: own / (own + self.shared * replicates),
+            ..self
+        }
+    }
+
+    /// Whether [`Noise::through_replicates`] is a valid noise for `design`.
+    #[doc(hidden)]
+    pub fn can_run_through(design: &Design) -> bool {
+        design.samples() >= 2 * design.distinct_times().len()
+            && design
+                .grid()
+                .is_some_and(|grid| grid.step() > 0.999 * design.step())
+    }
+
+    /// An AR(1) process that takes a step at every sample, with about this many samples at each time
+    /// and `coefficient` from one time to the next. Their means are smoother than an AR(1) process,
+    /// so the white share is negative, which is valid only if no gap is below the median step.
+    #[doc(hidden)]
+    pub fn through_replicates(coefficient: f64, replicates: f64) -> Result<Self, Error> {
+        let (noise, replicates) = (Self::ar1(coefficient)?, replicates.round() as usize);
         if coefficient == 0.0 || replicates < 2 {
             return Ok(noise);
         }
@@ -132,7 +152,7 @@ mod tests {
     #[test]
     fn a_process_through_two_replicates_has_its_known_correlations() {
         // Neighbouring samples correlate by 0.8, so neighbouring means by 0.8 (1 + 0.8) / 2.
-        let noise = Noise::through_replicates(0.64, 2).unwrap();
+        let noise = Noise::through_replicates(0.64, 2.0).unwrap();
         assert!((noise.shared() - 0.8).abs() < 1e-12);
         assert!((noise.coefficient() * (1.0 - noise.white()) - 0.72).abs() < 1e-12);
     }

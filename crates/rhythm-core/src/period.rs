@@ -68,6 +68,27 @@ impl PeriodRange {
         }
     }
 
+    /// Passes the range on, unless it looks as if it were in another unit than the times.
+    ///
+    /// # Errors
+    /// [`Error::PeriodOutOfReach`] if the series is under a quarter of the shortest period, or even
+    /// its closest times are more than one and a half of the longest apart.
+    pub fn within_reach_of(self, design: &Design) -> Result<Self, Error> {
+        let (times, step, span) = (design.distinct_times(), design.step(), design.span());
+        let too_coarse = times
+            .windows(2)
+            .all(|two| two[1] - two[0] > 1.5 * self.longest);
+        // Too few times are the methods' to report.
+        if times.len() > 2 && (too_coarse || span + step < self.shortest / 4.0) {
+            return Err(Error::PeriodOutOfReach {
+                periods: self,
+                step,
+                span,
+            });
+        }
+        Ok(self)
+    }
+
     /// The lower end.
     pub fn shortest(self) -> f64 {
         self.shortest

@@ -23,7 +23,8 @@ pub struct Series<'a> {
 }
 
 impl<'a> Series<'a> {
-    /// Pairs times with values.
+    /// Pairs times with values, as they are. [`Detector::fit`](crate::Detector::fit) takes any order
+    /// and NaN for a gap, but [`Series::mean`] and a detector's own `score` need not.
     ///
     /// # Errors
     /// If their lengths differ.
@@ -78,9 +79,6 @@ impl<'a> Series<'a> {
     /// # Errors
     /// As for [`Design::new`].
     pub fn setup(self) -> Result<Setup, Error> {
-        Ok(Setup::new(
-            Design::new(self.times.iter().copied())?,
-            self.periods,
-        ))
+        Ok(Setup::new(Design::new(self.times)?, self.periods))
     }
 }

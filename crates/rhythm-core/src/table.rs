@@ -27,17 +27,44 @@ impl Table {
     /// Unless there is one id a row and one time a column.
     pub fn new(ids: Vec<String>, design: Design, values: Array2<f64>) -> Result<Self, Error> {
         Error::check_length("ids, one for each row", values.nrows(), ids.len())?;
-        Error::check_length(
-            "times, one for each column",
-            values.ncols(),
-            design.samples(),
-        )?;
+        design.check_columns(values.view())?;
         Ok(Self {
             ids,
             sample_names: design.times().iter().map(f64::to_string).collect(),
             design,
             values,
         })
+    }
+
+    /// Builds a table from each row's id and values.
+    ///
+    /// ```
+    /// use rhythm_core::{Design, Table};
+    ///
+    /// let rows = [("Dbp", vec![1.0, 5.0, 2.0]), ("Actb", vec![9.0, f64::NAN, 9.1])];
+    /// assert_eq!(Table::from_rows(Design::even(3, 8.0)?, rows)?.values()[[1, 2]], 9.1);
+    /// assert!(Table::from_rows(Design::even(3, 8.0)?, [("short", [1.0, 2.0])]).is_err());
+    /// # Ok::<(), rhythm_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless every row has one value a time.
+    pub fn from_rows(
+        design: Design,
+        rows: impl IntoIterator<Item = (impl ToString, impl AsRef<[f64]>)>,
+    ) -> Result<Self, Error> {
+        let (mut ids, mut values) = (Vec::new(), Array2::zeros((0, design.samples())));
+        for (id, row) in rows {
+            values
+                .push_row(row.as_ref().into())
+                .map_err(|_| Error::LengthMismatch {
+                    what: "values in every row, one for each time",
+                    expected: design.samples(),
+                    found: row.as_ref().len(),
+                })?;
+            ids.push(id.to_string());
+        }
+        Self::new(ids, design, values)
     }
 
     /// Names the columns.
@@ -57,11 +84,7 @@ impl Table {
     /// # Errors
     /// Unless it has one time a column.
     pub fn with_design(self, design: Design) -> Result<Self, Error> {
-        Error::check_length(
-            "times, one for each column",
-            self.values.ncols(),
-            design.samples(),
-        )?;
+        design.check_columns(self.values())?;
         Ok(Self { design, ..self })
     }
 

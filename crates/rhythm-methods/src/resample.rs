@@ -14,7 +14,7 @@ use rhythm_core::{
 
 /// The design with one sample for each distinct time.
 pub(crate) fn averaged_setup(setup: &Setup) -> Result<Setup, Error> {
-    let design = Design::new(setup.design().distinct_times().iter().copied())?;
+    let design = Design::new(setup.design().distinct_times())?;
     Ok(Setup::new(design, setup.periods()))
 }
 

@@ -261,7 +261,7 @@ mod tests {
     use crate::Simulation;
 
     fn draw(times: &[f64], noise: Result<NoiseModel, Error>) -> Array2<f64> {
-        let simulation = Simulation::new(Design::new(times.iter().copied()).unwrap());
+        let simulation = Simulation::new(Design::new(times).unwrap());
         let data = simulation
             .rows(0, 20_000)
             .noise(noise.unwrap())

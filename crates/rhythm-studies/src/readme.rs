@@ -49,7 +49,7 @@ fn rhythms(simulation: &Simulation) -> Result<Figure, Error> {
 }
 
 fn false_alarms(simulation: &Simulation) -> Result<Figure, Error> {
-    let published = Analysis::new().calibration(Calibration::published());
+    let published = Analysis::with_calibration(Calibration::published());
     let analyses = [
         ("rhythm", Analysis::new()),
         ("ARSER's p", published.clone().detector(Arser::new())),

@@ -27,7 +27,7 @@ fn main() -> Result<(), rhythm::Error> {
     let largest = statistics.iter().map(|s| s.abs()).max().unwrap_or(0);
     println!("at most {largest} over {} references", statistics.len());
 
-    let null = timed("its exact null", || jtk::Null::new(&[1; 24]));
+    let null = timed("its exact null", || references.null());
     println!("p = {:.1e} for one reference", null.p_value(largest as f64));
 
     let level = timed("Hodges-Lehmann", || jtk::hodges_lehmann(&values));

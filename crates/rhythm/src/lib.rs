@@ -9,13 +9,16 @@
 //!     [0.2, -0.4, 0.1, 0.5, -0.3, 0.0, 0.4, -0.1, -0.5, 0.3, 0.1, -0.2],
 //!     [3.1, 5.0, 4.8, 2.9, 1.2, 1.0, 3.0, 4.7, 5.1, 3.2, 0.9, 1.1],
 //! ];
-//! let outcome = Analysis::new().run(values.view(), &Design::even(12, 4.0)?)?;
+//! let outcome = Analysis::new().run(&values, &Design::even(12, 4.0)?)?;
+//! println!("{outcome}"); // what was done and found, and what limits the design
 //!
 //! let findings = outcome.first();
 //! assert_eq!(findings.discoveries(0.05), [1]);
 //! assert_eq!(findings.fits()[1].rhythm.unwrap().peak_time.round(), 6.0);
 //! # Ok::<(), rhythm::Error>(())
 //! ```
+//!
+//! [`Table::from_rows`] makes such an array from vectors.
 //!
 //! Any [`Detector`] runs against any [`Background`], your own included.
 //!
@@ -44,9 +47,9 @@ pub use analysis::Analysis;
 pub use comparison::{Call, Compared, Comparison};
 pub use outcome::Outcome;
 pub use rhythm_core::{
-    Background, Covariate, DEFAULT_SEED, Design, Detector, Error, Findings, Fit, Flags, Grid,
-    Interval, Noise, Observer, PeriodRange, Plan, Progress, Rhythm, Sampler, Series, Setup, Stage,
-    Status, Table, ndarray,
+    Background, Covariate, DEFAULT_SEED, Design, Detector, Error, Finding, Findings, Fit, Flags,
+    Grid, Interval, Noise, Observer, PeriodRange, Plan, Progress, Rhythm, Sampler, Series, Setup,
+    Stage, Status, Table, ndarray,
 };
 #[cfg(feature = "io")]
 pub use rhythm_io as io;

@@ -1,3 +1,5 @@
+use std::fmt;
+
 use crate::{
     Background, Findings, Fit, Setup,
     ndarray::ArrayView2,
@@ -5,7 +7,8 @@ use crate::{
     prep::{Applied, Prepared},
 };
 
-/// The results of an [`Analysis`](crate::Analysis), and what it did to get them.
+/// The results of an [`Analysis`](crate::Analysis), and what it did to get them. It prints as a
+/// summary, with any notes on what limits them.
 #[derive(Clone, Debug)]
 pub struct Outcome {
     calibrated: Calibrated,
@@ -111,5 +114,25 @@ impl Outcome {
             (!self.has_negatives && rhythm.baseline > 0.0)
                 .then(|| rhythm.amplitude / rhythm.baseline)
         }
+    }
+}
+
+impl fmt::Display for Outcome {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        writeln!(f, "transform: {}", self.transform())?;
+        writeln!(f, "period: {}", self.setup.periods())?;
+        write!(f, "background: {}", self.background().unwrap_or("none"))?;
+        for findings in self.findings() {
+            let (method, calls) = (findings.method(), findings.discoveries(0.05).len());
+            write!(
+                f,
+                "\n{method}: {calls} of {} tested rows have q < 0.05",
+                findings.tested()
+            )?;
+            for note in findings.notes() {
+                write!(f, "\nnote: {note}")?;
+            }
+        }
+        Ok(())
     }
 }

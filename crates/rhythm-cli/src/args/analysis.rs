@@ -62,10 +62,10 @@ impl AnalysisArgs {
         bar: &Bar,
         log: Option<&mut Vec<InputFile>>,
     ) -> Result<Analysis> {
-        let analysis = Analysis::new()
+        let calibration = self.calibration.calibration()?.observer(bar.observer());
+        let analysis = Analysis::with_calibration(calibration)
             .pipeline(self.preparation.pipeline()?)
-            .periods(periods)
-            .calibration(self.calibration.calibration()?.observer(bar.observer()));
+            .periods(periods);
         let detectors = self
             .methods
             .detectors(self.calibration.is_published(), log)?;

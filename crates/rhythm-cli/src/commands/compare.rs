@@ -64,7 +64,7 @@ impl Compare {
         check_outputs(outputs, self.input.paths())?;
         let output = self.output.output()?;
         let comparison = Comparison::new().pipeline(self.preparation.pipeline()?);
-        let comparison = comparison.fdr(self.fdr_level).map_err(usage)?;
+        let comparison = comparison.fdr_level(self.fdr_level).map_err(usage)?;
 
         let dataset = self.input.read(None)?;
         let Some(labels) = &dataset.groups else {
@@ -107,7 +107,10 @@ fn summarise(compared: &Compared) {
     for tests in compared.tests() {
         *statuses.entry(tests.status).or_default() += 1;
     }
-    let (tested, fdr) = (statuses.remove(&Status::Ok).unwrap_or(0), compared.fdr());
+    let (tested, fdr) = (
+        statuses.remove(&Status::Ok).unwrap_or(0),
+        compared.fdr_level(),
+    );
     let below = |q: &[f64]| q.iter().filter(|&&q| q < fdr).count();
     let (rhythms, baselines) = (below(compared.q_rhythm()), below(compared.q_baseline()));
     let untested: String = statuses

@@ -49,7 +49,9 @@ impl Power {
         let (period, lines) = self.lines()?;
         self.report
             .write("What a design can detect", None, |report| {
-                Ok(report.fdr(self.scenario.fdr_level)?.power(period, &lines))
+                Ok(report
+                    .fdr_level(self.scenario.fdr_level)?
+                    .power(period, &lines))
             })?;
         let header = [
             "design",

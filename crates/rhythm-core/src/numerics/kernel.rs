@@ -11,7 +11,7 @@ use super::{
     batch::{Batch, Needs},
     lanes::*,
 };
-use crate::{Design, Fit, Plan, Status};
+use crate::{Design, Fit, Plan, Rhythm, Status};
 
 /// A residual sum of squares below this share of the row's own is rounding.
 pub const NOTHING_LEFT: f64 = 1e-20;
@@ -111,21 +111,17 @@ impl<K: Kernel> KernelPlan<K> {
 /// Puts a fit back on the row's own scale, or replaces it by the reason there is none.
 #[inline(always)]
 fn finish<S: Simd>(batch: &Batch<S>, lane: usize, fit: &mut Fit) {
-    let scale = batch.scale[lane];
     let mut status = match (batch.status[lane], fit.status) {
         (Status::Ok, Status::NoScore) => Status::Constant,
         (Status::Ok, status) | (status, _) => status,
     };
     if let Some(rhythm) = &mut fit.rhythm {
-        rhythm.amplitude *= scale;
-        rhythm.baseline = (rhythm.baseline + batch.mean[lane]) * scale;
-        if status == Status::Ok && !(rhythm.amplitude.is_finite() && rhythm.baseline.is_finite()) {
-            status = Status::NotFinite;
-        }
+        rhythm.baseline += batch.mean[lane];
     }
-    if let Some(interval) = &mut fit.amplitude_interval {
-        interval.low *= scale;
-        interval.high *= scale;
+    fit.rescale(batch.scale[lane]);
+    let overflows = |rhythm: Rhythm| !(rhythm.amplitude.is_finite() && rhythm.baseline.is_finite());
+    if status == Status::Ok && fit.rhythm.is_some_and(overflows) {
+        status = Status::NotFinite;
     }
     fit.amplitude_interval
         .take_if(|interval| !interval.high.is_finite());

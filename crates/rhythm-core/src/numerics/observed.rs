@@ -40,6 +40,8 @@ pub struct Observed {
     pub times: Vec<f64>,
     /// The values, rescaled only if their squares could overflow or underflow.
     pub values: Vec<f64>,
+    /// What they were divided by.
+    pub scale: f64,
 }
 
 impl Observed {
@@ -65,9 +67,12 @@ impl Observed {
             high = if value > high { value } else { high };
         }
         let size = high.abs().max(low.abs());
+        self.scale = 1.0;
         if !(1e-60..1e60).contains(&size) {
-            let scale = power_of_two(size);
-            self.values.iter_mut().for_each(|value| *value /= scale);
+            self.scale = power_of_two(size);
+            self.values
+                .iter_mut()
+                .for_each(|value| *value /= self.scale);
         }
         let enough = self
             .times

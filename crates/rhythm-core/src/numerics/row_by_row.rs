@@ -1,6 +1,6 @@
 //! The default plan of a detector: its own score, and the estimates of the best cosine.
 
-use ndarray::ArrayView2;
+use ndarray::{ArrayView1, ArrayView2};
 
 use super::{
     cosine_fit::CosineFit,
@@ -32,16 +32,13 @@ pub(crate) fn plan<'a, D: Detector + ?Sized>(
 }
 
 impl<D: Detector + ?Sized> RowByRow<'_, D> {
-    fn bare_fits<'r>(&'r self, rows: &'r ArrayView2<'_, f64>) -> impl Iterator<Item = Fit> + 'r {
-        let mut observed = Observed::default();
-        rows.rows().into_iter().map(move |row| {
-            let status = observed.load(self.setup.design(), row);
-            let series = observed.series(self.setup.periods());
-            match status {
-                Status::Ok => Fit::new(series.values().len(), self.detector.score(series)),
-                status => Fit::untested(series.values().len(), status),
-            }
-        })
+    fn bare_fit(&self, row: ArrayView1<'_, f64>, observed: &mut Observed) -> Fit {
+        let status = observed.load(self.setup.design(), row);
+        let series = observed.series(self.setup.periods());
+        match status {
+            Status::Ok => Fit::new(series.values().len(), self.detector.score(series)),
+            status => Fit::untested(series.values().len(), status),
+        }
     }
 }
 
@@ -51,18 +48,27 @@ impl<D: Detector + ?Sized> Plan for RowByRow<'_, D> {
     }
 
     fn score_block(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]) {
-        for (score, fit) in scores.iter_mut().zip(self.bare_fits(&rows)) {
-            *score = fit.score;
+        let mut observed = Observed::default();
+        for (score, row) in scores.iter_mut().zip(rows.rows()) {
+            *score = self.bare_fit(row, &mut observed).score;
         }
     }
 
     fn fit_block(&self, rows: ArrayView2<'_, f64>, fits: &mut [Fit]) {
         self.cosine.fit_block(rows, fits);
-        for (fit, mut own) in fits.iter_mut().zip(self.bare_fits(&rows)) {
-            if own.status == Status::Ok {
-                (own.rhythm, own.flags) = (fit.rhythm, fit.flags);
+        let mut observed = Observed::default();
+        for (fit, row) in fits.iter_mut().zip(rows.rows()) {
+            let cosine = std::mem::replace(fit, self.bare_fit(row, &mut observed));
+            if fit.status == Status::Ok {
+                (fit.rhythm, fit.flags) = (cosine.rhythm, cosine.flags);
+                let score = fit.score;
+                fit.rescale(observed.scale.recip());
+                self.detector
+                    .describe(observed.series(self.setup.periods()), fit);
+                fit.rescale(observed.scale);
+                // The background is judged by `score` alone.
+                fit.score = score;
             }
-            *fit = own;
         }
     }
 }

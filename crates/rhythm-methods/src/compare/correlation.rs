@@ -17,8 +17,8 @@ const FEWEST_TIMES: usize = 8;
 const FEWEST_ROWS: usize = 50;
 
 /// The shares of the variance that such a disturbance may have.
-const SHARES: [f64; 12] = [
-    0.0, 0.04, 0.09, 0.15, 0.22, 0.3, 0.39, 0.48, 0.57, 0.66, 0.76, 0.87,
+const SHARES: [f64; 15] = [
+    0.0, 0.04, 0.09, 0.15, 0.22, 0.3, 0.39, 0.48, 0.57, 0.65, 0.72, 0.78, 0.83, 0.88, 0.93,
 ];
 
 /// The prior probability of independent noise. The other kinds share the rest evenly.
@@ -59,23 +59,27 @@ pub(super) fn candidates(samples: &Samples, rows: usize) -> Vec<(Noise, f64)> {
         .map(|step| ratio.powi(step))
         .take_while(|&rest| rest >= closest && times >= FEWEST_TIMES)
         .map(|rest| 1.0 - rest);
-    let serial = coefficients.flat_map(|a| whites.iter().map(move |&white| (a, white)));
-    let kinds: Vec<Noise> = ([(0.0, 0.0)].into_iter().chain(serial))
-        .flat_map(|(a, white)| shares.iter().map(move |&shared| (a, white, shared)))
-        .filter_map(|(a, white, shared)| {
-            Noise::ar1(a)
-                .ok()?
-                .with_white(white)
-                .ok()?
-                .with_shared(shared)
-                .ok()
-        })
-        .take(if samples.subject_rhythms {
-            1
-        } else {
-            usize::MAX
-        })
+    let serial = coefficients
+        .clone()
+        .flat_map(|a| whites.iter().map(move |&white| (a, white)));
+    let kind = |(a, white), shared| Noise::ar1(a)?.with_white(white)?.with_shared(shared);
+    let mut kinds: Vec<Noise> = ([(0.0, 0.0)].into_iter().chain(serial))
+        .flat_map(|serial| shares.iter().flat_map(move |&shared| kind(serial, shared)))
         .collect();
+    for a in coefficients.filter(|_| can_share) {
+        let common = SHARES[2..]
+            .iter()
+            .flat_map(|&shared| kind((a, 0.0), shared));
+        kinds.extend(common.map(|common| common.behind_replicates(samples.replicates)));
+    }
+    // Here one number fixes both the share and the correlation, so its steps are finer.
+    for step in (2..24).filter(|_| can_share && samples.may_be_serial && times >= FEWEST_TIMES) {
+        let a = (0.04 * f64::from(step)).powf(samples.replicates.round());
+        kinds.extend(Noise::through_replicates(a, samples.replicates));
+    }
+    if samples.subject_rhythms {
+        kinds.truncate(1);
+    }
     let others = (1.0 - INDEPENDENT) / (kinds.len() - 1).max(1) as f64;
     let prior = |kind| {
         if kind == Noise::INDEPENDENT {

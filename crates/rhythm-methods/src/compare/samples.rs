@@ -3,7 +3,7 @@
 
 use std::f64::consts::TAU;
 
-use rhythm_core::{Design, Error};
+use rhythm_core::{Design, Error, Noise};
 
 use super::{Groups, METHOD, basis::Basis, layout::Layout};
 
@@ -42,6 +42,10 @@ pub(super) struct Samples {
     pub(super) step: f64,
     /// The most distinct times in a group.
     pub(super) times: usize,
+    /// The mean number of samples of a group at a time.
+    pub(super) replicates: f64,
+    /// Whether one process may run through each group's samples.
+    pub(super) may_be_serial: bool,
     /// The number of columns in the regression of a complete row.
     pub(super) terms: usize,
     /// Whether all groups have replicates, and times to spare for seeing what they have in common.
@@ -83,6 +87,10 @@ impl Samples {
             followed: Vec::new(),
             step: designs.iter().map(Design::step).sum::<f64>() / count as f64,
             times: distinct().max().unwrap_or(0),
+            replicates: design.samples() as f64 / distinct().sum::<usize>() as f64,
+            may_be_serial: designs
+                .iter()
+                .all(|part| Noise::can_run_through(part) && part.step() == designs[0].step()),
             terms: 0,
             shows_disturbances: false,
             has_lines: false,

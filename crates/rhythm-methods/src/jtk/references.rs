@@ -14,7 +14,7 @@ use rhythm_core::{
     numerics::{lanes::*, observed::FEWEST_TIMES},
 };
 
-use super::NAME;
+use super::{NAME, Null};
 use crate::single::broadcast;
 
 const MOST_SLOTS: usize = 100_000;
@@ -137,6 +137,11 @@ impl References {
     /// The time between slots.
     pub fn step(&self) -> f64 {
         self.step
+    }
+
+    /// The null distribution of S against any one reference, for a row without gaps.
+    pub fn null(&self) -> Null {
+        Null::new(&self.groups().map(|group| group.len()).collect::<Vec<_>>())
     }
 
     /// Kendall's S of one row against each reference. Pairs with a NaN are skipped.

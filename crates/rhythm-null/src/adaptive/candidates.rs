@@ -1,6 +1,6 @@
 //! The grid of noise models: AR(1) coefficient × a second share × trend.
 
-use rhythm_core::{Design, Error, Noise};
+use rhythm_core::{Design, Error, Noise, Setup};
 
 /// With fewer distinct times, a sharp rhythm cannot be told from correlated noise.
 const FEWEST_TIMES: usize = 8;
@@ -30,6 +30,11 @@ pub(super) struct Candidates {
     pub(super) learns_correlation: bool,
     /// The mean number of samples at a time.
     replicates: f64,
+    /// The prior's rows without a share, for each row of the table.
+    doubt_of_shares: f64,
+    /// Draws lean this far towards severe models. A row's stratum says little about a short series,
+    /// and those that it misjudges as mild are the ones that score highly.
+    pub(super) caution: f64,
 }
 
 impl Candidates {
@@ -50,26 +55,29 @@ impl Candidates {
         }
         if design.has_replicates() && learns_correlation {
             shares.extend([0.1, 0.2, 0.35, 0.5, 0.7].map(Share::Latent));
-            let on_steps = design
-                .grid()
-                .is_some_and(|grid| grid.step() > 0.999 * design.step());
-            shares.extend((on_steps && design.samples() >= 2 * times).then_some(Share::Serial));
+            shares.extend(Noise::can_run_through(design).then_some(Share::Serial));
         }
         Self {
             coefficients: coefficients.collect(),
             shares,
             trends: vec![0.0, 0.1, 0.4, 1.6, 8.0, 100.0],
             learns_correlation,
+            doubt_of_shares: 0.001,
+            caution: if times < 20 { 0.12 } else { 0.0 },
             replicates: design.samples() as f64 / times as f64,
         }
     }
 
-    /// Adds measurement error on top of the AR(1) process, where the design can show it.
-    pub(super) fn with_white_share(mut self, design: &Design) -> Self {
+    /// Adds measurement error on top of the AR(1) process, where the design can show it. One cycle
+    /// shows nothing slower than the rhythm, so there that cautious reading is admitted more readily.
+    pub(super) fn with_white_share(mut self, setup: &Setup) -> Self {
+        let design = setup.design();
+        let one_cycle = design.span() < 1.25 * setup.periods().middle();
         let close_samples = design.samples() >= 20 || design.grid().is_none();
-        if self.learns_correlation && !design.has_replicates() && close_samples {
+        if self.learns_correlation && !design.has_replicates() && (close_samples || one_cycle) {
             self.shares
                 .extend([0.05, 0.2, 0.45, 0.7, 0.9].map(Share::White));
+            self.doubt_of_shares = if one_cycle { 0.002 } else { 0.03 };
         }
         self
     }
@@ -135,7 +143,7 @@ impl Candidates {
                 .collect()
         });
         // A share trades off against a larger coefficient, so it has to earn its place.
-        prior[1][0] += if self.replicates > 1.0 { 0.001 } else { 0.03 } * rows as f64;
+        prior[1][0] += self.doubt_of_shares * rows as f64;
         prior
     }
 
@@ -152,12 +160,8 @@ impl Candidates {
             Share::None => plain,
             Share::White(white) => plain.with_white(white)?,
             Share::Common(share) => common(share)?,
-            Share::Latent(share) => {
-                common(share)?.with_white((1.0 + odds(share) * self.replicates).recip())?
-            }
-            Share::Serial => {
-                Noise::through_replicates(coefficient, self.replicates.round() as usize)?
-            }
+            Share::Latent(share) => common(share)?.behind_replicates(self.replicates),
+            Share::Serial => Noise::through_replicates(coefficient, self.replicates)?,
         };
         noise.with_trend(trend)
     }

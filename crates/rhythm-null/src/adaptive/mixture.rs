@@ -50,13 +50,17 @@ impl Mixture {
         }
         // Over one cycle a wander and a trend look nearly alike, but only the wander mimics a
         // rhythm. So it has the first claim.
-        let with_trends = mixture.0[2].clone();
-        mixture.0[2] = first_level_only(&with_trends);
+        let start = mixture.0.clone();
+        mixture.0[2] = first_level_only(&start[2]);
         let without = mixture.ascend(candidates, blocks, &prior[..2]);
-        let mut free = Self(mixture.0.clone());
-        free.0[2] = with_trends;
-        let gain = free.ascend(candidates, blocks, &prior) - without;
-        if gain > CHANCE + GAIN_OF_TRENDS * rows(blocks) as f64 {
+        // The fit is not concave, and either start may stall.
+        let onward = [mixture.0[0].clone(), mixture.0[1].clone(), start[2].clone()];
+        let [onward, afresh] = [onward, start].map(|start| {
+            let mut free = Self(start);
+            (free.ascend(candidates, blocks, &prior), free)
+        });
+        let (with, free) = if afresh.0 > onward.0 { afresh } else { onward };
+        if with - without > CHANCE + GAIN_OF_TRENDS * rows(blocks) as f64 {
             mixture = free;
         }
         for axis in [1, 0] {

@@ -72,7 +72,7 @@ impl Background for Adaptive {
             .collect();
         let spaces = [FAINT, CLEAR].map(|allowance| rhythm_space(setup, allowance));
         let look = FirstLook::new(setup, table.view(), &marginals, &usable, &spaces)?;
-        let mut candidates = Candidates::new(design).with_white_share(design);
+        let mut candidates = Candidates::new(design).with_white_share(setup);
         if look.trends_bend {
             candidates = candidates.without_weak_trends();
         }
@@ -157,11 +157,15 @@ fn summary(
         ..0.02 => "no trends".to_owned(),
         trend => format!("linear trends with {trend:.2} times the noise's variance"),
     });
-    format!(
-        "{}; drew such noise in {strata} strata, with the row's own values for the {}% of rows that do not look normal",
-        found.join(", "),
-        percent(own_values as f64 / rows.max(1) as f64)
-    )
+    let noun = if strata == 1 { "stratum" } else { "strata" };
+    let mut summary = format!("{}; drew such noise in {strata} {noun}", found.join(", "));
+    let share = percent(own_values as f64 / rows.max(1) as f64);
+    if share > 0.0 {
+        summary += &format!(
+            ", with the row's own values for the {share}% of rows that do not look normal"
+        );
+    }
+    summary
 }
 
 struct Learnt<'a> {

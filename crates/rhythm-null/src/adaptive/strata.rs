@@ -97,7 +97,9 @@ impl Strata {
         let overall = severities.sum_axis(Axis(1));
         let mut models: Vec<usize> = (0..weights.len()).collect();
         models.sort_by(|&a, &b| overall[a].total_cmp(&overall[b]));
+        let leaning = (&severities.column(0) * candidates.caution).exp();
         let boundaries = |pooled: &Array1<f64>| {
+            let pooled = pooled * &leaning;
             let (total, mut below) = (pooled.sum(), 0.0);
             let boundary = |&model: &usize| {
                 below += pooled[model];

@@ -163,8 +163,8 @@ impl Calibration {
     /// Fits and tests every row of `table` with every detector.
     ///
     /// # Errors
-    /// If the table does not have one column a sample, a detector or the background cannot use the
-    /// setup, a background is needed and there is none, there are too many draws, or the observer
+    /// If the table does not have one column a sample, the period is out of the times' reach,
+    /// a detector or the background cannot use the setup, a background is needed and there is none, there are too many draws, or the observer
     /// cancels.
     pub fn run(
         &self,
@@ -172,11 +172,8 @@ impl Calibration {
         setup: &Setup,
         table: ArrayView2<'_, f64>,
     ) -> Result<Calibrated, Error> {
-        Error::check_length(
-            "columns, one for each time",
-            setup.design().samples(),
-            table.ncols(),
-        )?;
+        setup.design().check_columns(table)?;
+        setup.periods().within_reach_of(setup.design())?;
         let asked = self.draws.unwrap_or(0).saturating_mul(table.nrows());
         Error::check_limit("draws in all", asked, Self::MAX_TOTAL_DRAWS)?;
         if self.background.is_none() && self.fdr == Fdr::Empirical {
@@ -218,16 +215,21 @@ impl Calibration {
                 (verdicts.collect::<Result<_, _>>()?, 0)
             }
         };
-        let findings =
-            detectors
-                .iter()
-                .zip(fits)
-                .zip(verdicts)
-                .map(|((detector, fits), verdict)| {
-                    let findings = Findings::new(detector.name(), fits, verdict.p, verdict.q)?;
-                    let floor = notes::on_floor(verdict.floor, findings.tested());
-                    Ok(findings.with_notes(floor.into_iter().chain(notes::on_design(&setup))))
-                });
+        let mut findings = Vec::new();
+        for (((detector, plan), fits), verdict) in
+            detectors.iter().zip(&plans).zip(fits).zip(verdicts)
+        {
+            let scale = sampler
+                .as_ref()
+                .and_then(|_| notes::on_scale(detector.name(), &**plan, table));
+            let found = Findings::new(detector.name(), fits, verdict.p, verdict.q)?;
+            let notes = [
+                scale,
+                notes::on_floor(verdict.floor, found.tested()),
+                notes::on_design(&setup),
+            ];
+            findings.push(found.with_notes(notes.into_iter().flatten()));
+        }
         let summary =
             |(background, sampler): (&Arc<dyn Background>, Box<dyn Sampler + '_>)| match sampler
                 .summary()
@@ -236,7 +238,7 @@ impl Calibration {
                 None => background.name().to_owned(),
             };
         Ok(Calibrated {
-            findings: findings.collect::<Result<_, Error>>()?,
+            findings,
             background: self.background.as_ref().zip(sampler).map(summary),
             model: self.background.clone(),
             noise,
@@ -262,6 +264,15 @@ impl Calibration {
             .par_iter()
             .map(|stratum| tally::draw(stratum, plans, &meter))
             .collect::<Result<_, _>>()?;
+
+        for (method, fits) in fits.iter().enumerate() {
+            if fits.iter().any(Fit::is_tested)
+                && !tallies.is_empty()
+                && tallies.iter().all(|of| of[method].tested == 0)
+            {
+                return Err(Error::UnusableBackground);
+            }
+        }
 
         let meter = self.meter(Stage::Refining, plans.len() * strata.len());
         let verdict = |method: usize| {

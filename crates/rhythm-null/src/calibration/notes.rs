@@ -1,6 +1,27 @@
-//! What a design cannot show, in words.
+//! What limits the results, in words.
 
-use rhythm_core::Setup;
+use rhythm_core::{
+    Plan, Setup,
+    ndarray::{ArrayView2, s},
+};
+
+use super::stratum::scores;
+
+/// Says so if a detector breaks its promise to ignore the scale, on which calibration rests.
+pub(super) fn on_scale(
+    method: &str,
+    plan: &dyn Plan,
+    table: ArrayView2<'_, f64>,
+) -> Option<String> {
+    let rows = table.slice(s![..table.nrows().min(8), ..]);
+    let (before, after) = (scores(plan, rows), scores(plan, (&rows / 4.0).view()));
+    let changed = |(a, b): &(&f64, f64)| (*a - b).abs() > 0.01 * (a.abs() + b.abs());
+    (2 * before.iter().zip(after).filter(changed).count() > before.len()).then(|| {
+        format!(
+            "the score of {method} changes with the scale of the values, so its p is not calibrated"
+        )
+    })
+}
 
 /// Says so if the smallest possible p is too large for a lone rhythm to be found.
 pub(super) fn on_floor(floor: f64, tested: usize) -> Option<String> {

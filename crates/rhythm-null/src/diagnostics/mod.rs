@@ -151,7 +151,7 @@ fn known<'a>(values: impl IntoIterator<Item = &'a f64>) -> Vec<f64> {
 /// One column for each distinct time, and one row for each row that varies between times.
 fn standardised_means(setup: &Setup, table: ArrayView2<'_, f64>) -> Result<Array2<f64>, Error> {
     let design = setup.design();
-    let by_time = Design::new(design.distinct_times().iter().copied())?;
+    let by_time = Design::new(design.distinct_times())?;
     let mut scores = Array2::from_elem((table.nrows(), by_time.samples()), f64::NAN);
     let (mut observed, mut kept) = (Observed::default(), 0);
     for row in table.rows() {

@@ -54,7 +54,8 @@ pub enum Property {
     Blocks,
     /// Scores are the same in every run and on any number of threads.
     Determinism,
-    /// Each p is in [0, 1], each peak time in [0, period), and each amplitude at least 0.
+    /// Each p is in [0, 1], each peak time in [0, period), and each amplitude at least 0. A series
+    /// gets the same estimates alone as in a table.
     Estimates,
     /// Strong cosines score higher than noise.
     Sensitivity,

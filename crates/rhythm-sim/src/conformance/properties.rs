@@ -216,7 +216,7 @@ impl<'a> Trial<'a> {
             )?;
         }
         // A series carries neither covariates nor noise, so only a plan without them can match it.
-        let design = Design::new(self.setup.design().times().iter().copied())?;
+        let design = Design::new(self.setup.design().times())?;
         let rows = self.complete.slice(s![..;30, ..]);
         let direct = self.score_as_series(&design, rows)?;
         let planned = self
@@ -256,6 +256,15 @@ impl<'a> Trial<'a> {
     }
 
     fn estimates(&self) -> Result<(), Fault> {
+        let values = self.complete.row(0).to_vec();
+        let series = Series::new(self.setup.design().times(), &values, self.setup.periods())?;
+        let planned = self.detector.plan(&series.setup()?)?.fit(series.as_row())?;
+        let alone = self.detector.fit(series)?;
+        let estimates = |fit: &Fit| (fit.rhythm, fit.p_nominal);
+        require(estimates(&alone) == estimates(&planned[0]), || {
+            "Detector::fit differs from a table's fit; override Detector::describe instead"
+                .to_owned()
+        })?;
         let sound = |fit: &Fit| {
             fit.p_nominal.is_none_or(|p| (0.0..=1.0).contains(&p))
                 && fit.rhythm.is_none_or(|rhythm| {

@@ -109,6 +109,26 @@ fn faulty_scores_are_caught() {
 }
 
 #[test]
+fn estimates_that_no_table_would_get_are_caught() {
+    struct OwnFit;
+
+    impl Detector for OwnFit {
+        fn name(&self) -> &str {
+            "own-fit"
+        }
+
+        fn score(&self, series: Series<'_>) -> f64 {
+            sound(series)
+        }
+
+        fn fit(&self, series: Series<'_>) -> Result<Fit, Error> {
+            Ok(Fit::new(series.values().len(), sound(series)))
+        }
+    }
+    assert_fails(&OwnFit, Property::Estimates);
+}
+
+#[test]
 fn hidden_state_is_caught() {
     static CALLS: AtomicU32 = AtomicU32::new(0);
     let drifting = Scorer(|s| sound(s) + 1e-12 * f64::from(CALLS.fetch_add(1, Ordering::Relaxed)));

@@ -143,7 +143,7 @@ impl Compared {
     }
 
     /// The false discovery rate of the calls.
-    pub fn fdr(&self) -> f64 {
+    pub fn fdr_level(&self) -> f64 {
         self.fdr
     }
 

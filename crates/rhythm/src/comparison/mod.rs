@@ -9,14 +9,14 @@ pub use compared::Compared;
 use crate::{
     Design, Error, PeriodRange,
     methods::compare::{Groups, compare},
-    ndarray::ArrayView2,
+    ndarray::{AsArray, Ix2},
     prep::{Pipeline, Transform},
 };
 
 /// The whole way from a table to the differences between its groups: preparation, the tests of
 /// [`methods::compare`](crate::methods::compare), q-values and a [`Call`] for each row.
 ///
-/// By default it transforms only counts, takes a period of 24 hours, and calls at a false
+/// By default it transforms only large tables of counts ([`Transform::Auto`]), takes a period of 24 hours, and calls at a false
 /// discovery rate of 0.05.
 ///
 /// ```
@@ -69,7 +69,7 @@ impl Comparison {
     ///
     /// # Errors
     /// Unless it lies strictly between 0 and 1.
-    pub fn fdr(self, fdr: f64) -> Result<Self, Error> {
+    pub fn fdr_level(self, fdr: f64) -> Result<Self, Error> {
         let valid = fdr > 0.0 && fdr < 1.0;
         let fdr = Error::check("the false discovery rate", fdr, valid, "between 0 and 1")?;
         Ok(Self { fdr, ..self })
@@ -81,7 +81,7 @@ impl Comparison {
         self
     }
 
-    /// Sets the transform and any further steps of preparation together.
+    /// Prepares the values with these steps, in place of any [transform](Comparison::transform).
     pub fn pipeline(self, pipeline: Pipeline) -> Self {
         Self { pipeline, ..self }
     }
@@ -89,17 +89,20 @@ impl Comparison {
     /// Compares the groups in `values`: one series a row, one sample a column, NaN for a gap.
     ///
     /// # Errors
-    /// If a period is needed, or as for [`Pipeline::run`] and [`compare`]. A row that cannot be
+    /// If a period is needed or out of reach, or as for [`Pipeline::run`] and [`compare`]. A row that cannot be
     /// tested is not an error.
-    pub fn run(
+    pub fn run<'a>(
         &self,
-        values: ArrayView2<'_, f64>,
+        values: impl AsArray<'a, f64, Ix2>,
         design: &Design,
         groups: &Groups,
     ) -> Result<Compared, Error> {
-        let periods = self
-            .period
-            .map_or_else(|| PeriodRange::default_for(design), Ok)?;
+        let values = values.into();
+        design.check_columns(values)?;
+        let periods = self.period.map_or_else(
+            || PeriodRange::default_for(design),
+            |period| period.within_reach_of(design),
+        )?;
         let (values, prepared) = self.pipeline.run(values)?;
         let differences = compare(values.view(), design, groups, periods.middle())?;
         Ok(Compared::new(

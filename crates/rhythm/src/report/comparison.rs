@@ -59,7 +59,7 @@ impl Report {
 }
 
 fn summary(page: Page, compared: &Compared) -> Page {
-    let (fdr, tests) = (compared.fdr(), compared.tests());
+    let (fdr, tests) = (compared.fdr_level(), compared.tests());
     let below = |q: &[f64]| count(q.iter().filter(|&&q| q < fdr).count());
     let page = page.section("Summary").paragraph(&format!(
         "Of {} rows tested, {} differ in rhythm and {} in baseline, at a false discovery rate of \
@@ -98,8 +98,8 @@ fn top_rows(page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared
 
 fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
     let peak = |row: usize| {
-        let cycling =
-            (0..parts.len()).find(|&group| compared.q_cycling_in(group)[row] < compared.fdr());
+        let cycling = (0..parts.len())
+            .find(|&group| compared.q_cycling_in(group)[row] < compared.fdr_level());
         let rhythm = compared.rhythm(row, cycling.unwrap_or(0));
         rhythm.map_or(0.0, |rhythm| rhythm.peak_time)
     };
@@ -137,7 +137,8 @@ fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Com
 
 fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared) -> Page {
     let (names, time) = (compared.groups().names(), &rows.time);
-    let cycles = |row: usize, group: usize| compared.q_cycling_in(group)[row] < compared.fdr();
+    let cycles =
+        |row: usize, group: usize| compared.q_cycling_in(group)[row] < compared.fdr_level();
     let all = || 0..compared.calls().len();
 
     let mut clock = Clock::new("Peak times", time.label("Peak time"), time.period);

@@ -64,7 +64,7 @@ impl Report {
     ///
     /// # Errors
     /// Unless it lies between 0 and 1.
-    pub fn fdr(self, fdr: f64) -> Result<Self, Error> {
+    pub fn fdr_level(self, fdr: f64) -> Result<Self, Error> {
         let valid = (0.0..=1.0).contains(&fdr);
         let fdr = Error::check("the false discovery rate", fdr, valid, "between 0 and 1")?;
         Ok(Self { fdr, ..self })

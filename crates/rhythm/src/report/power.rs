@@ -20,7 +20,7 @@ pub struct PlannedPower {
 }
 
 impl Report {
-    /// The report of a power study of rhythms with this `period`, at the report's [`Report::fdr`].
+    /// The report of a power study of rhythms with this `period`, at the report's [`Report::fdr_level`].
     pub fn power(&self, period: f64, lines: &[PlannedPower]) -> Page {
         let name = |line: &PlannedPower| {
             let (design, unit) = (&line.design, self.time(&line.design, period).unit);

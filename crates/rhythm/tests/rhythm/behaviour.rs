@@ -3,8 +3,8 @@
 use std::f64::consts::TAU;
 
 use rhythm::{
-    Analysis, Covariate, Design, Detector, Error, Findings, Flags, PeriodRange, Rhythm, Series,
-    Setup, Status,
+    Analysis, Background, Covariate, Design, Detector, Error, Findings, Fit, Flags, PeriodRange,
+    Rhythm, Series, Setup, Status,
     methods::{self, Haystack, Jtk, haystack},
     ndarray::{Array2, ArrayView2, Axis, array},
     null::{self, Calibration},
@@ -284,7 +284,7 @@ fn impossible_requests_are_typed_errors() {
     );
     let run = |analysis: Analysis| analysis.run(values.view(), &design).unwrap_err();
     assert!(matches!(
-        run(Analysis::new().calibration(Calibration::published())),
+        run(Analysis::with_calibration(Calibration::published())),
         Error::BackgroundNeeded { .. }
     ));
     let off_the_fourier_grid = Analysis::new()
@@ -295,16 +295,88 @@ fn impossible_requests_are_typed_errors() {
         Error::UnsuitableDesign { .. }
     ));
     let stop = Calibration::new().observer(|_| std::ops::ControlFlow::Break(()));
-    assert_eq!(run(Analysis::new().calibration(stop)), Error::Cancelled);
+    assert_eq!(run(Analysis::with_calibration(stop)), Error::Cancelled);
     let short = Analysis::new().run(values.view(), &Design::even(5, 4.0).unwrap());
     assert!(matches!(
         short,
         Err(Error::LengthMismatch {
-            expected: 6,
-            found: 5,
+            expected: 5,
+            found: 6,
             ..
         })
     ));
+    let transposed = Analysis::new().run(values.t(), &design).unwrap_err();
+    assert_eq!(
+        transposed,
+        Error::Transposed {
+            rows: 6,
+            columns: 1
+        }
+    );
+    for in_another_unit in [1.0, 1440.0] {
+        let error = run(Analysis::new().period(in_another_unit).unwrap());
+        assert!(matches!(error, Error::PeriodOutOfReach { .. }));
+    }
+    let in_group = Analysis::new().run_groups(&values, &design, &["a", "a", "a", "a", "b", "b"]);
+    assert!(
+        in_group
+            .unwrap_err()
+            .to_string()
+            .starts_with("in the group `b`")
+    );
+}
+
+/// A detector that forgets to scale, and a background that forgets to draw.
+struct Careless;
+
+impl Detector for Careless {
+    fn name(&self) -> &str {
+        "careless"
+    }
+
+    fn score(&self, series: Series<'_>) -> f64 {
+        series.sd()
+    }
+
+    fn describe(&self, series: Series<'_>, fit: &mut Fit) {
+        fit.rhythm = Some(Rhythm::new(24.0, 1.0, series.sd(), series.mean()));
+    }
+}
+
+impl Background for Careless {
+    fn name(&self) -> &str {
+        "careless"
+    }
+
+    fn draw(&self, _: Series<'_>, _: &[f64], _: &mut [f64]) {}
+}
+
+#[test]
+fn careless_extensions_do_not_pass_in_silence() {
+    let (times, values) = ([0.0, 6.0, 12.0, 18.0], [1.0, 7.0, 3.0, 1.0]);
+    let run = |analysis: Analysis| analysis.run_series(&times, &values);
+    assert_eq!(
+        run(Analysis::new().background(Careless)).unwrap_err(),
+        Error::UnusableBackground
+    );
+    let warns = |analysis| {
+        run(analysis)
+            .unwrap()
+            .to_string()
+            .contains("changes with the scale")
+    };
+    assert!(warns(Analysis::new().detector(Careless)) && !warns(Analysis::new()));
+}
+
+#[test]
+fn a_detectors_own_estimates_are_in_the_rows_unit() {
+    for unit in [1.0, 1e300, 1e-300] {
+        let values = [1.0, 7.0, 3.0, 1.0].map(|value| value * unit);
+        let series = Series::new(&[0.0, 6.0, 12.0, 18.0], &values, PeriodRange::CIRCADIAN).unwrap();
+        let rhythm = Careless.fit(series).unwrap().rhythm.unwrap();
+        assert!(close(rhythm.baseline / unit, 3.0, 1e-12) && rhythm.peak_time == 1.0);
+        assert!(close(rhythm.amplitude / unit, 8_f64.sqrt(), 1e-12));
+    }
 }
 
 #[test]
@@ -315,8 +387,7 @@ fn every_background_takes_empty_and_untestable_tables() {
         .flat_map(|name| [(name, 0), (name, 3)])
     {
         let calibration = Calibration::new().boxed_background(null::by_name(name).unwrap());
-        let outcome = Analysis::new()
-            .calibration(calibration)
+        let outcome = Analysis::with_calibration(calibration)
             .run(Array2::zeros((rows, 12)).view(), &design)
             .unwrap();
         assert_eq!(

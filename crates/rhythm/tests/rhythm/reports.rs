@@ -35,7 +35,7 @@ fn figures(html: &str) -> Vec<&str> {
 fn fifty_thousand_rows_by_all_methods_fit_in_ten_megabytes() {
     let table = simulated(Design::even(12, 4.0).unwrap(), 50_000);
     let table = with_ids(&table, |row| format!("ENSMUSG{row:011}.10"));
-    let analysis = Analysis::new().calibration(Calibration::new().draws(1).unwrap());
+    let analysis = Analysis::with_calibration(Calibration::new().draws(1).unwrap());
     let analysis = methods::NAMES
         .into_iter()
         .filter_map(methods::by_name)

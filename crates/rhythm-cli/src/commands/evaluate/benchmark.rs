@@ -48,7 +48,11 @@ pub(super) fn evaluate(command: &Evaluate, positives: &Path) -> Result<Vec<Score
     command.report.write(
         "Known genes",
         Some((&command.input.table, &dataset)),
-        |report| Ok(report.fdr(fdr)?.benchmark(ids, &benchmark, &outcomes)?),
+        |report| {
+            Ok(report
+                .fdr_level(fdr)?
+                .benchmark(ids, &benchmark, &outcomes)?)
+        },
     )?;
     let mut scores = Vec::new();
     for outcome in outcomes {

@@ -61,7 +61,7 @@ pub(super) fn evaluate(
             .map(|trial| (name(trial), &trial.methods[..]))
             .collect();
         Ok(report
-            .fdr(scenario.fdr_level)?
+            .fdr_level(scenario.fdr_level)?
             .evaluation(&design, periods.middle(), &named))
     })?;
     Ok(trials)

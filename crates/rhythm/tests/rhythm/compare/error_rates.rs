@@ -152,6 +152,13 @@ fn correlated_noise() {
         "shared by replicates",
         Study::pair(6, 4.0, 3).noise(shared).data(),
     );
+    let latent = NoiseModel::default()
+        .ar1(0.8)
+        .and_then(|noise| noise.shared(1.0)?.white(0.5));
+    check(
+        "AR(1) behind replicates",
+        Study::pair(12, 2.0, 2).noise(latent.unwrap()).data(),
+    );
 }
 
 #[test]

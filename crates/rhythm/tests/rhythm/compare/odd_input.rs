@@ -114,7 +114,7 @@ fn designs_that_cannot_answer_are_refused() {
     assert!(
         refusal(Study::pair(6, 4.0, 2).rows(1).data().adjusted_for(hour)).contains("covariates")
     );
-    assert!(Groups::new(["a", "a"]).is_err() && Comparison::new().fdr(f64::NAN).is_err());
+    assert!(Groups::new(["a", "a"]).is_err() && Comparison::new().fdr_level(f64::NAN).is_err());
 }
 
 fn value() -> impl Strategy<Value = f64> {

@@ -126,7 +126,7 @@ impl Study {
     }
 
     pub(super) fn data(&self) -> Data {
-        let (mut parts, mut times, mut labels) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut parts, mut times, mut labels) = (Vec::new(), Vec::<f64>::new(), Vec::new());
         for (index, Group { design, noise }) in self.groups.iter().enumerate() {
             let mut values = self.signal(design, (1.0, 0.0)).0;
             if index + 1 == self.groups.len() {
