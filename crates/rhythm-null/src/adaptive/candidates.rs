@@ -60,7 +60,10 @@ impl Candidates {
         Self {
             coefficients: coefficients.collect(),
             shares,
-            trends: vec![0.0, 0.1, 0.4, 1.6, 8.0, 100.0],
+            // In coarser steps, slow autocorrelation would be called on to fill the gaps.
+            trends: vec![
+                0.0, 0.08, 0.25, 0.6, 1.4, 3.2, 7.5, 18.0, 50.0, 200.0, 2000.0,
+            ],
             learns_correlation,
             doubt_of_shares: 0.001,
             caution: if times < 20 { 0.12 } else { 0.0 },

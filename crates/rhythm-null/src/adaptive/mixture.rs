@@ -1,22 +1,21 @@
 //! How often each noise model occurs in a table.
 //!
-//! The three parameters are taken to vary independently between rows. Given two of them, the third's
-//! frequencies maximise a concave function, which Newton's method does in a few steps; EM would
-//! take thousands to empty the levels that do not occur.
+//! The three parameters are taken to vary independently between rows, and their frequencies are
+//! fitted in turn.
 
 use rayon::prelude::*;
 use rhythm_core::{
     Error, Noise,
     ndarray::{Array1, Array2, Axis, array},
-    numerics::linalg::symmetric_eigen,
 };
 
-use super::{candidates::Candidates, likelihood::Block};
+use super::{
+    candidates::Candidates,
+    likelihood::Block,
+    weights::{TOLERANCE, climb, ln_likelihood},
+};
 
 const MOST_SWEEPS: usize = 30;
-
-/// The fit ends when a sweep gains less than this in log likelihood.
-const TOLERANCE: f64 = 0.02;
 
 const LARGE_TABLE: usize = 1000;
 
@@ -53,14 +52,23 @@ impl Mixture {
         let start = mixture.0.clone();
         mixture.0[2] = first_level_only(&start[2]);
         let without = mixture.ascend(candidates, blocks, &prior[..2]);
-        // The fit is not concave, and either start may stall.
+        let margin = CHANCE + GAIN_OF_TRENDS * rows(blocks) as f64;
+        // The fit is not concave, and either start may stall. The mild one has the benefit of doubt.
         let onward = [mixture.0[0].clone(), mixture.0[1].clone(), start[2].clone()];
-        let [onward, afresh] = [onward, start].map(|start| {
-            let mut free = Self(start);
-            (free.ascend(candidates, blocks, &prior), free)
-        });
-        let (with, free) = if afresh.0 > onward.0 { afresh } else { onward };
-        if with - without > CHANCE + GAIN_OF_TRENDS * rows(blocks) as f64 {
+        let mut fresh = Self(start);
+        climb(
+            &fresh.given_the_others(candidates, blocks, 2),
+            &prior[2],
+            &mut fresh.0[2],
+        );
+        let [onward, fresh] =
+            [Self(onward), fresh].map(|mut free| (free.ascend(candidates, blocks, &prior), free));
+        let (with, free) = if onward.0 > fresh.0 + margin {
+            onward
+        } else {
+            fresh
+        };
+        if with > without + margin {
             mixture = free;
         }
         for axis in [1, 0] {
@@ -165,81 +173,6 @@ fn first_level_only(weights: &Array1<f64>) -> Array1<f64> {
     plain
 }
 
-/// Moves `weights` towards the maximum of Σ ln(likelihood·weights) + Σ prior·ln(weights), and
-/// returns the gain.
-fn climb(likelihoods: &[Array2<f64>], prior: &Array1<f64>, weights: &mut Array1<f64>) -> f64 {
-    let total = likelihoods.iter().map(Array2::ncols).sum::<usize>() as f64 + prior.sum();
-    let height =
-        |weights: &Array1<f64>| ln_likelihood(likelihoods, weights) + prior.dot(&weights.ln());
-    let start = height(weights);
-    let mut reached = start;
-    for _ in 0..8 {
-        // In relative changes of the weights, the slope and curvature are sums of posteriors.
-        let moments = |block: &Array2<f64>| {
-            let posteriors =
-                block * &weights.view().insert_axis(Axis(1)) * mixed(block, weights).recip();
-            (
-                posteriors.sum_axis(Axis(1)),
-                posteriors.dot(&posteriors.t()),
-            )
-        };
-        let (mut slope, mut curvature) = (
-            prior - &*weights * total,
-            Array2::zeros((prior.len(), prior.len())),
-        );
-        for (rows, products) in likelihoods.par_iter().map(moments).collect::<Vec<_>>() {
-            (slope, curvature) = (slope + rows, curvature + products);
-        }
-        // The second term keeps a weight that should fall from being sent below zero.
-        curvature.diag_mut().zip_mut_with(
-            &(prior + &slope.mapv(|slope| (-slope).max(0.0))),
-            |c, extra| *c += extra,
-        );
-        let Some((sizes, axes)) = symmetric_eigen(curvature.view()) else {
-            break;
-        };
-        let step = axes.dot(&(axes.t().dot(&slope) / sizes));
-        if step.dot(&slope) < TOLERANCE / 4.0 {
-            break;
-        }
-        let moved = |length: f64| {
-            let moved = &*weights * &step.mapv(|change| (1.0 + length * change).max(0.1));
-            let moved = &moved / moved.sum();
-            (height(&moved), moved)
-        };
-        match [1.0, 0.4, 0.1, 0.02]
-            .into_iter()
-            .map(moved)
-            .find(|(height, _)| *height > reached)
-        {
-            Some(better) => (reached, *weights) = better,
-            None => break,
-        }
-    }
-    reached - start
-}
-
 fn rows(blocks: &[Block]) -> usize {
     blocks.iter().map(|block| block.rows.len()).sum()
-}
-
-fn ln_likelihood(likelihoods: &[Array2<f64>], weights: &Array1<f64>) -> f64 {
-    let block = |block: &Array2<f64>| mixed(block, weights).ln().sum();
-    likelihoods
-        .par_iter()
-        .map(block)
-        .collect::<Vec<f64>>()
-        .iter()
-        .sum()
-}
-
-/// Each row's likelihood under the mixture.
-fn mixed(block: &Array2<f64>, weights: &Array1<f64>) -> Array1<f64> {
-    let mut mixed = Array1::zeros(block.ncols());
-    block
-        .rows()
-        .into_iter()
-        .zip(weights)
-        .for_each(|(line, &weight)| mixed.scaled_add(weight, &line));
-    mixed
 }

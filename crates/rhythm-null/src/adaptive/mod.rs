@@ -7,6 +7,7 @@ mod mixture;
 mod recipes;
 mod rhythm_space;
 mod strata;
+mod weights;
 
 use candidates::Candidates;
 use first_look::FirstLook;

@@ -1,0 +1,129 @@
+//! From scores to p-values and q-values.
+
+use rayon::prelude::*;
+use rhythm_core::{Error, Fit, Plan, Sampler, Stage};
+
+use super::{Calibration, splitting, stratum::Stratum, tail::Tail, tally};
+use crate::{Fdr, benjamini_hochberg, fdr::step_up, streams::Stream};
+
+pub(super) struct Verdict {
+    pub(super) p: Vec<f64>,
+    pub(super) q: Vec<f64>,
+    /// The smallest p that any row could have; 0 if that is not known.
+    pub(super) floor: f64,
+}
+
+/// The verdict of the published p-values.
+pub(super) fn published(method: &str, plan: &dyn Plan, fits: &[Fit]) -> Result<Verdict, Error> {
+    let p = |fit: &Fit| match fit.score {
+        _ if !fit.is_tested() => Some(f64::NAN),
+        f64::NEG_INFINITY => Some(1.0),
+        _ => fit.p_nominal,
+    };
+    let p: Vec<f64> =
+        fits.iter()
+            .map(p)
+            .collect::<Option<_>>()
+            .ok_or_else(|| Error::BackgroundNeeded {
+                method: method.to_owned(),
+            })?;
+    Ok(Verdict {
+        q: benjamini_hochberg(&p),
+        p,
+        floor: plan.smallest_p_nominal(),
+    })
+}
+
+impl Calibration {
+    /// Each method's verdict against the background, and the number of plain draws.
+    pub(super) fn judge(
+        &self,
+        sampler: &dyn Sampler,
+        plans: &[Box<dyn Plan + '_>],
+        fits: &[Vec<Fit>],
+        rows: usize,
+    ) -> Result<(Vec<Verdict>, usize), Error> {
+        let strata = Stratum::all(sampler, rows, self.draws, Stream(self.seed));
+        let draws = strata.iter().map(|stratum| stratum.draws).sum();
+        let meter = self.meter(Stage::Drawing, draws);
+        let tallies: Vec<_> = strata
+            .par_iter()
+            .map(|stratum| tally::draw(stratum, plans, &meter))
+            .collect::<Result<_, _>>()?;
+
+        for (method, fits) in fits.iter().enumerate() {
+            if fits.iter().any(Fit::is_tested)
+                && !tallies.is_empty()
+                && tallies.iter().all(|of| of[method].tested == 0)
+            {
+                return Err(Error::UnusableBackground);
+            }
+        }
+
+        let meter = self.meter(Stage::Refining, plans.len() * strata.len());
+        let verdict = |method: usize| {
+            let (plan, fits) = (&*plans[method], &fits[method]);
+            let highest = |rows: &[usize]| {
+                rows.iter()
+                    .map(|&row| fits[row].score)
+                    .fold(f64::NEG_INFINITY, f64::max)
+            };
+            let highest: Vec<f64> = strata
+                .iter()
+                .map(|stratum| highest(&stratum.rows))
+                .collect();
+            let overall = highest.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+            let tail = |((stratum, tallies), &own): ((&Stratum<'_>, &Vec<tally::Tally>), &f64)| {
+                // The empirical FDR asks every stratum about every score.
+                let reach = if self.fdr == Fdr::Empirical {
+                    overall
+                } else {
+                    own
+                };
+                let tail = splitting::tail(stratum, plan, &tallies[method], reach, &meter)?;
+                meter.advance(1).map(|()| tail)
+            };
+            let tails: Vec<Tail> = strata
+                .par_iter()
+                .zip(&tallies)
+                .zip(&highest)
+                .map(tail)
+                .collect::<Result<_, _>>()?;
+            Ok(self.calibrated(&strata, &tails, fits))
+        };
+        let verdicts = (0..plans.len()).into_par_iter().map(verdict);
+        Ok((verdicts.collect::<Result<_, Error>>()?, draws))
+    }
+
+    fn calibrated(&self, strata: &[Stratum<'_>], tails: &[Tail], fits: &[Fit]) -> Verdict {
+        let (mut p, mut tested) = (vec![f64::NAN; fits.len()], Vec::new());
+        for (stratum, tail) in strata.iter().zip(tails) {
+            let rows = stratum.rows.iter().filter(|&&row| fits[row].is_tested());
+            tested.push(rows.clone().count() as f64);
+            rows.for_each(|&row| p[row] = tail.p(fits[row].score));
+        }
+        let q = match self.fdr {
+            Fdr::BenjaminiHochberg => benjamini_hochberg(&p),
+            Fdr::Empirical => {
+                let keys: Vec<f64> = fits
+                    .iter()
+                    .zip(&p)
+                    .map(|(fit, p)| if p.is_nan() { *p } else { -fit.score })
+                    .collect();
+                step_up(&keys, |key| {
+                    tails
+                        .iter()
+                        .zip(&tested)
+                        .map(|(tail, rows)| rows * tail.p(-key))
+                        .sum()
+                })
+            }
+        };
+        let floor = tails
+            .iter()
+            .map(Tail::floor)
+            .reduce(f64::min)
+            .unwrap_or(0.0);
+        Verdict { p, q, floor }
+    }
+}
