@@ -6,7 +6,7 @@
 use rayon::prelude::*;
 use rhythm_core::{
     Error, Noise,
-    ndarray::{Array1, Array2, Axis, array},
+    ndarray::{Array1, Array2, array},
 };
 
 use super::{
