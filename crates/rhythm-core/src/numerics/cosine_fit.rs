@@ -164,9 +164,13 @@ impl CosineFit {
             let (earlier, rest) = work.residuals.split_at_mut(term * samples);
             let column = &mut rest[..samples];
             work.means[term] = dot(simd, column, &batch.mask) / batch.count;
-            work.found
-                .projector
-                .residuals(simd, &self.search.nuisance, column);
+            if self.search.nuisance.is_at_most_the_mean() {
+                add_multiple(column, -work.means[term], &batch.mask);
+            } else {
+                work.found
+                    .projector
+                    .residuals(simd, &self.search.nuisance, column);
+            }
             for (other, earlier) in earlier.chunks_exact(samples).chain([&*column]).enumerate() {
                 work.factor[triangle(term) + other] = dot(simd, earlier, column);
             }

@@ -98,10 +98,14 @@ impl CosineSearch {
                 .cross(simd, &self.nuisance, &found.projector, &mut found.sums);
             found.df = found.projector.df - self.terms as f64;
         }
-        found.squares =
+        found.squares = if self.nuisance.is_at_most_the_mean() {
+            found.weights.copy_from_slice(&batch.centred);
+            batch.squares
+        } else {
             found
                 .projector
-                .weigh(simd, &self.nuisance, &batch.centred, &mut found.weights);
+                .weigh(simd, &self.nuisance, &batch.centred, &mut found.weights)
+        };
         self.scan.project(simd, &found.weights, &mut found.sums);
         // A constant lets the compiler unroll the usual case.
         match self.terms {

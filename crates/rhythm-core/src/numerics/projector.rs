@@ -91,6 +91,11 @@ impl Nuisance {
         }
     }
 
+    /// Whether a centred row is its own residual.
+    pub fn is_at_most_the_mean(&self) -> bool {
+        self.columns.len() <= 1 && self.correlation.independent && self.slope_variance == 0.0
+    }
+
     /// The times, with mean 0 and variance 1.
     pub fn line(&self) -> &[f64] {
         &self.line

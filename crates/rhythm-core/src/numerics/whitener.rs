@@ -17,7 +17,7 @@ pub struct Correlation {
     white: f64,
     /// The variance common to replicates, that of one replicate being 1.
     shared: f64,
-    independent: bool,
+    pub(super) independent: bool,
 }
 
 impl Correlation {

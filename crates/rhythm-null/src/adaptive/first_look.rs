@@ -1,5 +1,6 @@
 //! A rough fit of the noise, to decide how the real one should be made.
 
+use rayon::prelude::*;
 use rhythm_core::{
     Design, Error, Setup,
     ndarray::{Array2, ArrayView2},
@@ -48,8 +49,9 @@ impl FirstLook {
             .copied()
             .step_by(usable.len().div_ceil(ROWS).max(1))
             .collect();
-        let likelihoods =
-            Likelihood::new(design, faint.clone(), &candidates, marginals)?.of(sample.clone());
+        let likelihoods: Vec<_> = Likelihood::new(design, faint.clone(), &candidates, marginals)?
+            .of(sample.clone())
+            .collect();
         let mixture = Mixture::fit(&candidates, &likelihoods);
         let noise = mixture.typical(&candidates)?;
 

@@ -67,19 +67,21 @@ impl<'a, 't> Likelihood<'a, 't> {
         }
     }
 
-    pub(super) fn of(&self, mut rows: Vec<usize>) -> Vec<Block> {
+    /// The rows' blocks, each worked out only when it is taken.
+    pub(super) fn of(&self, mut rows: Vec<usize>) -> impl ParallelIterator<Item = Block> {
         // Rows without gaps share their filters, so they go together.
         rows.sort_by_key(|&row| self.marginals.has_gaps(row));
-        let block = |rows: &[usize]| {
-            let table = self.marginals.normalised(rows);
+        let block = |rows: Vec<usize>| {
+            let table = self.marginals.normalised(&rows);
             Block {
-                rows: rows.to_vec(),
+                rows,
                 likelihoods: dispatch!(level(), simd => self.evaluate(simd, table.view())),
             }
         };
-        rows.par_chunks(block_rows(self.design.samples()))
+        // Smaller blocks than usual keep every model's likelihoods in the cache.
+        rows.into_par_iter()
+            .chunks(block_rows(self.design.samples()).min(256))
             .map(block)
-            .collect()
     }
 
     #[simd]

@@ -13,6 +13,7 @@ use candidates::Candidates;
 use first_look::FirstLook;
 use likelihood::Likelihood;
 use mixture::Mixture;
+use rayon::{iter::Either, prelude::*};
 use recipes::Recipes;
 use rhythm_core::{
     Background, Error, Noise, Sampler, Series, Setup,
@@ -85,24 +86,26 @@ impl Background for Adaptive {
             (LEARNING_VALUES / design.samples()).min(LEARNING_LIKELIHOODS / candidates.len());
         // Rounds that interleave make the first one a fair sample of a sorted table.
         let rounds = usable.len().div_ceil(learning_rows.max(1024)).max(1);
-        let round = |[faint, clear]: &[Likelihood<'_, '_>; 2], first: usize| {
-            let (rhythmic, others) = usable
-                .iter()
-                .skip(first)
-                .step_by(rounds)
-                .partition(|&&row| look.rhythmic[row]);
-            let (mut blocks, more) = rayon::join(|| faint.of(others), || clear.of(rhythmic));
-            blocks.extend(more);
-            blocks
+        let round = |first: usize| -> (Vec<usize>, Vec<usize>) {
+            let rows = usable.iter().skip(first).step_by(rounds);
+            rows.partition(|&&row| look.rhythmic[row])
         };
-        let sample = round(&likelihoods, 0);
+        let (rhythmic, others) = round(0);
+        let sample: Vec<_> = likelihoods[0]
+            .of(others)
+            .chain(likelihoods[1].of(rhythmic))
+            .collect();
         let mixture = Mixture::fit(&candidates, &sample);
         for likelihood in &mut likelihoods {
             likelihood.keep(|model| mixture.is_plausible(candidates.levels(model)));
         }
-        let all = [sample]
+        let [faint, clear] = &likelihoods;
+        let later = (1..rounds)
+            .map(round)
+            .map(|(rhythmic, others)| Either::Right(faint.of(others).chain(clear.of(rhythmic))));
+        let all = [Either::Left(sample.into_par_iter())]
             .into_iter()
-            .chain((1..rounds).map(|first| round(&likelihoods, first)));
+            .chain(later);
         let strata = Strata::new(&candidates, &mixture, &marginals, table.nrows(), all)?;
 
         let own_values = usable.iter().filter(|&&row| {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use rayon::prelude::*;
 use rhythm_core::{
     Error,
-    ndarray::{Array1, Array2, Axis},
+    ndarray::{Array1, Array2, Axis, concatenate},
     numerics::special::normal_quantile,
 };
 
@@ -37,48 +37,54 @@ impl Strata {
         mixture: &Mixture,
         marginals: &Marginals<'_>,
         rows: usize,
-        rounds: impl Iterator<Item = Vec<Block>>,
+        rounds: impl Iterator<Item = impl ParallelIterator<Item = Block>>,
     ) -> Result<Self, Error> {
         let weights = Array1::from_shape_fn(candidates.len(), |model| {
             mixture.weight(candidates.levels(model))
         });
         let severities = (0..candidates.len()).map(|model| candidates.severity(model));
         let severities = Array2::from(severities.collect::<Result<Vec<_>, _>>()?);
-        let offsets = ((&severities - weights.dot(&severities)) / Array1::from(WIDTHS.to_vec()))
-            .mapv(|v| v as f32);
-        let weights = weights.mapv(|weight| weight as f32).insert_axis(Axis(1));
+        let offsets = (&severities - weights.dot(&severities)) / Array1::from(WIDTHS.to_vec());
+        let column = weights.view().insert_axis(Axis(1));
+        let moments = concatenate![Axis(1), &offsets * &column, column].mapv(|v| v as f32);
 
         let (mut cell_of, mut posteriors) =
             (vec![None; rows], BTreeMap::<Cell, Array1<f64>>::new());
         let place = |block: Block| {
-            let mut posteriors = block.likelihoods * &weights;
-            posteriors *= &posteriors.sum_axis(Axis(0)).recip();
-            let expected = posteriors.t().dot(&offsets);
-            let (mut cells, mut sums) = (Vec::new(), BTreeMap::<Cell, Array1<f32>>::new());
+            let moments = moments.t().dot(&block.likelihoods);
+            // For each cell, 1 over the total likelihood of each of its rows.
+            let (mut cells, mut members) = (Vec::new(), BTreeMap::<Cell, Array1<f32>>::new());
             for (index, &row) in block.rows.iter().enumerate() {
                 let Some(class) = marginals.class(row) else {
                     continue;
                 };
+                let share = moments[[2, index]].recip();
                 let cell = (
                     class,
-                    [0, 1].map(|axis| expected[[index, axis]].round() as i16),
+                    [0, 1].map(|axis| (moments[[axis, index]] * share).round() as i16),
                 );
-                *sums
+                members
                     .entry(cell)
-                    .or_insert_with(|| Array1::zeros(weights.len())) += &posteriors.column(index);
+                    .or_insert_with(|| Array1::zeros(block.rows.len()))[index] = share;
                 cells.push((row, cell));
             }
-            (cells, sums)
+            let mut shares = Array2::zeros((members.len(), block.rows.len()));
+            for (mut line, members) in shares.rows_mut().into_iter().zip(members.values()) {
+                line.assign(members);
+            }
+            let sums = shares.dot(&block.likelihoods.t());
+            (cells, members.into_keys().collect::<Vec<_>>(), sums)
         };
         for blocks in rounds {
-            for (cells, sums) in blocks.into_par_iter().map(place).collect::<Vec<_>>() {
+            for (cells, distinct, sums) in blocks.map(place).collect::<Vec<_>>() {
                 cells
                     .into_iter()
                     .for_each(|(row, cell)| cell_of[row] = Some(cell));
-                for (cell, sum) in sums {
+                for (cell, sum) in distinct.into_iter().zip(sums.rows()) {
                     *posteriors
                         .entry(cell)
-                        .or_insert_with(|| Array1::zeros(sum.len())) += &sum.mapv(f64::from);
+                        .or_insert_with(|| Array1::zeros(sum.len())) +=
+                        &(sum.mapv(f64::from) * &weights);
                 }
             }
         }

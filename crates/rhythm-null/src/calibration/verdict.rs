@@ -98,9 +98,14 @@ impl Calibration {
     fn calibrated(&self, strata: &[Stratum<'_>], tails: &[Tail], fits: &[Fit]) -> Verdict {
         let (mut p, mut tested) = (vec![f64::NAN; fits.len()], Vec::new());
         for (stratum, tail) in strata.iter().zip(tails) {
-            let rows = stratum.rows.iter().filter(|&&row| fits[row].is_tested());
-            tested.push(rows.clone().count() as f64);
-            rows.for_each(|&row| p[row] = tail.p(fits[row].score));
+            let rows = stratum
+                .rows
+                .par_iter()
+                .with_min_len(1024)
+                .filter(|&&row| fits[row].is_tested());
+            let found: Vec<_> = rows.map(|&row| (row, tail.p(fits[row].score))).collect();
+            tested.push(found.len() as f64);
+            found.into_iter().for_each(|(row, found)| p[row] = found);
         }
         let q = match self.fdr {
             Fdr::BenjaminiHochberg => benjamini_hochberg(&p),
