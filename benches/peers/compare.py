@@ -1,6 +1,6 @@
 """Times rhythm beside MetaCycle and NumPy, and prints the tables of docs/performance.md.
 
-Needs NumPy, SciPy, and an Rscript that has MetaCycle. It takes about five minutes.
+Needs NumPy, SciPy, threadpoolctl and an Rscript that has MetaCycle. It takes about five minutes.
 """
 
 import argparse
@@ -17,6 +17,7 @@ from pathlib import Path
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # It is read when NumPy loads.
 
 import numpy as np
+import threadpoolctl
 
 import vectorised
 from vectorised import Array
@@ -175,7 +176,7 @@ class Bench:
         for method in ["omnibus", *FIVE.split(","), "fourier", "cosinor", "lomb-scargle"]:
             score, fit = (self.library(self.full, method, work) for work in ("score", "fit"))
             alone = 1e3 * self.library(one, method)
-            yield f"`{method}` | {1e6 * score / ROWS:.2f} | {1e6 * fit / ROWS:.2f} | {alone:.2f}"
+            yield f"`{method}` | {1e6 * score / ROWS:.2f} | {1e6 * fit / ROWS:.2f} | {alone:.3f}"
 
 
 def main() -> None:
@@ -194,7 +195,8 @@ def main() -> None:
 
     square = np.ones((1500, 1500))
     peak = 1500**3 / least_seconds(np.matmul, square, square) / 1e9
-    print(f"NumPy {np.__version__}; its matrix product does {peak:.1f} multiply-adds a nanosecond.")
+    kernel = threadpoolctl.threadpool_info()[0].get("architecture")
+    print(f"NumPy {np.__version__}, BLAS kernel {kernel}: {peak:.1f} multiply-adds a nanosecond.")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), table, arguments.rscript)
         columns = "rhythm, µs a row | Times faster | Target"

@@ -7,7 +7,7 @@
 //! **Assumptions.** Any times, replicates, gaps and covariates. With harmonics, the peak time and
 //! amplitude are those of the whole fitted curve.
 //!
-//! **Cost.** About 35 (n + 33) multiplications a row for two days of samples.
+//! **Cost.** About 35 n multiplications a row for two days of even samples; twice that if uneven.
 
 use rhythm_core::{
     Error, Noise, Plan, Setup,

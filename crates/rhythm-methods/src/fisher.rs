@@ -12,7 +12,7 @@
 use std::sync::Arc;
 
 use rhythm_core::{
-    Error, Fit, Flags, PeriodRange, Plan, Rhythm, Setup, Status,
+    Error, Fit, Flags, Plan, Rhythm, Setup, Status,
     numerics::{
         batch::{Batch, Needs},
         kernel::{Kernel, evidence, if_varying},
@@ -57,7 +57,10 @@ impl Fisher {
         setup.require_times(NAME, FEWEST)?;
         let (grid, periods) = (EvenGrid::new(setup.design()), setup.periods());
         let (transform, length) = (Transform::new(grid.size), grid.size as f64 * grid.step);
-        if !(1..=transform.ordinates()).any(|k| periods.contains(length / k as f64)) {
+        let mut in_range = (1..=transform.ordinates())
+            .map(|k| k as f64)
+            .filter(|k| periods.contains(length / k));
+        let Some(first) = in_range.next() else {
             let nearest = (length / periods.middle())
                 .round()
                 .clamp(1.0, transform.ordinates() as f64);
@@ -66,12 +69,12 @@ impl Fisher {
                 length / nearest
             );
             return Err(Error::unsuitable(NAME, reason));
-        }
+        };
         let kernel = FisherKernel {
+            in_range: (first, in_range.next_back().unwrap_or(first)),
             transform,
             start: grid.start,
             length,
-            periods,
         };
         Ok(interpolating(setup.design(), grid, kernel))
     }
@@ -103,6 +106,9 @@ pub fn p_value(g: f64, ordinates: usize) -> f64 {
     dispatch!(level(), simd => p_values(splat(simd, g), ordinates)[0])
 }
 
+/// Up to here, powers by repeated squaring are precise enough for a sum that cancels.
+const FEW_ORDINATES: usize = 40;
+
 #[simd]
 fn p_values<S: Simd>(g: Lanes<S>, ordinates: usize) -> Lanes<S> {
     let (m, one) = (ordinates as f64, splat(g.simd, 1.0));
@@ -111,8 +117,12 @@ fn p_values<S: Simd>(g: Lanes<S>, ordinates: usize) -> Lanes<S> {
         ways *= -(m - j + 1.0) / j;
         let (share, rest) = (g * j, one - g * j);
         going &= rest.simd_gt(0.0);
-        // What rounding took from `rest` would be raised to the power too.
-        let term = exp((ln(rest) + (one - rest - share) / rest) * (m - 1.0)) * ways;
+        let term = if ordinates <= FEW_ORDINATES {
+            power(rest, ordinates - 1) * ways
+        } else {
+            // What rounding took from `rest` would be raised to the power too.
+            exp((ln(rest) + (one - rest - share) / rest) * (m - 1.0)) * ways
+        };
         p += only(going, term);
         // 1 − p is below exp(−first term), and the sum would cancel to worse than that.
         going &=
@@ -191,7 +201,8 @@ struct FisherKernel {
     start: f64,
     /// The longest Fourier period.
     length: f64,
-    periods: PeriodRange,
+    /// The fewest and most cycles in that length that the period range allows.
+    in_range: (f64, f64),
 }
 
 impl Kernel for FisherKernel {
@@ -228,8 +239,8 @@ impl Kernel for FisherKernel {
         }
         work.winner = [best / total, index];
         let df = splat(simd, 2.0 * (work.power.len() - 1) as f64);
-        let period = (index + 1.0).recip() * self.length;
-        let in_range = each(period, |period| f64::from(self.periods.contains(period))).simd_gt(0.0);
+        let in_range =
+            (index + 1.0).simd_ge(self.in_range.0) & (index + 1.0).simd_le(self.in_range.1);
         let scores = in_range.select(
             evidence(-best / total + 1.0, df),
             splat(simd, f64::NEG_INFINITY),

@@ -104,10 +104,10 @@ impl Kernel for FourierKernel {
 
     #[simd]
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
-        let curve = self
+        let left = self
             .cosine
             .estimate_at(batch, work, splat(batch.simd, self.period), fits);
-        let p = curve.p(2.0);
+        let p = left.p(2.0);
         for (lane, fit) in fits.iter_mut().enumerate() {
             fit.statistic = Some((fit.score * batch.count[lane]).sqrt());
             fit.p_nominal = Some(p[lane]);

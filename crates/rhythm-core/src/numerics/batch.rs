@@ -100,8 +100,7 @@ impl<S: Simd> Batch<S> {
                 *mask = only(!value.is_nan(), splat(simd, 1.0));
             }
         }
-        let (mut sum, mut rest, mut squares) =
-            (splat(simd, 0.0), splat(simd, 0.0), splat(simd, 0.0));
+        let [mut sum, mut rest, mut squares, mut other_squares] = [splat(simd, 0.0); 4];
         for value in &mut self.raw {
             *value *= factor;
             sum += only(value.simd_eq(*value), *value);
@@ -109,8 +108,11 @@ impl<S: Simd> Batch<S> {
         let mean = sum / count;
         for (centred, &value) in self.centred.iter_mut().zip(&self.raw) {
             *centred = only(value.simd_eq(value), value - mean);
-            (rest, squares) = (rest + *centred, centred.mul_add(*centred, squares));
+            rest += *centred;
+            // Two sums take turns, so that one multiplication need not wait for the last.
+            (squares, other_squares) = (other_squares, centred.mul_add(*centred, squares));
         }
+        squares += other_squares;
         // What rounding left of the mean matters only to rows that are far from 0.
         let matters = (rest * rest).simd_gt(squares * count * 1e-24);
         let rest = only(matters, rest / count);
@@ -162,12 +164,19 @@ fn load<S: Simd>(
     } else {
         count
     };
-    let enough =
-        (count.simd_ge(needs.values as f64) & times.simd_ge(needs.times as f64)).to_bitmask();
+    let enough = count.simd_ge(needs.values as f64) & times.simd_ge(needs.times as f64);
+    let size = high.abs().max(low.abs());
+    let ordinary = size.simd_gt(1e-100) & size.simd_lt(1e100) & (high - low).simd_gt(size * 1e-10);
+    batch.given = std::array::from_fn(|lane| count[lane] as u32 as usize);
+    if (enough & ordinary).all_true() {
+        let scale = Lanes::from_bits(size.to_bits() & f64::INFINITY.to_bits());
+        (batch.status, batch.scale) = ([Status::Ok; LANES], scale.to_array());
+        return batch.centre(simd, count, scale.recip());
+    }
     for lane in 0..LANES {
-        batch.given[lane] = count[lane] as u32 as usize;
-        batch.status[lane] = observed::status(enough >> lane & 1 == 1, low[lane], high[lane]);
-        batch.scale[lane] = observed::power_of_two(high[lane].abs().max(low[lane].abs()));
+        batch.status[lane] =
+            observed::status(enough.to_bitmask() >> lane & 1 == 1, low[lane], high[lane]);
+        batch.scale[lane] = observed::power_of_two(size[lane]);
         if batch.status[lane] != Status::Ok {
             (count[lane], batch.scale[lane]) = (samples as f64, 1.0);
             for (index, value) in batch.raw.iter_mut().enumerate() {

@@ -40,29 +40,33 @@ pub struct Work<S: Simd> {
     period: Lanes<S>,
     /// Each term at the samples.
     pub(super) columns: Vec<Lanes<S>>,
-    means: Terms<S>,
+    means: Vec<Lanes<S>>,
     /// The columns' residuals, and room for one more.
     pub(super) residuals: Vec<Lanes<S>>,
     pub(super) scratch: Vec<Lanes<S>>,
     pub(super) factor: Vec<Lanes<S>>,
 }
 
-pub(super) type Terms<S> = [Lanes<S>; MOST_TERMS];
-
-/// The fitted curve.
-pub struct Curve<S: Simd> {
-    pub(super) coefficients: Terms<S>,
+/// The fitted curve, with room for `ROOM` terms.
+pub(super) struct Curve<S: Simd, const ROOM: usize> {
+    pub(super) coefficients: [Lanes<S>; ROOM],
     /// How much each coefficient adds to the amplitude.
-    pub(super) to_amplitude: Terms<S>,
+    pub(super) to_amplitude: [Lanes<S>; ROOM],
     /// The angle of the peak, in turns.
     pub(super) peak: Lanes<S>,
+    pub(super) residual: Residual<S>,
+}
+
+/// What a curve leaves.
+#[derive(Clone, Copy)]
+pub struct Residual<S: Simd> {
     /// The share of the sum of squares that is left.
     pub unexplained: Lanes<S>,
     /// The residual degrees of freedom, at a known period.
     pub df: Lanes<S>,
 }
 
-impl<S: Simd> Curve<S> {
+impl<S: Simd> Residual<S> {
     /// The F-test of a curve of this many terms.
     #[inline(always)]
     pub fn p(&self, terms: f64) -> Lanes<S> {
@@ -118,27 +122,50 @@ impl CosineFit {
     /// Searches, and adds estimates, intervals and flags to `fits`.
     pub fn estimate<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
         self.search.run(batch, &mut work.found);
-        let curve = self.regress(batch, work, fits);
-        self.add_intervals(batch, work, &curve, fits);
+        self.conclude(batch, work, fits);
     }
 
-    /// Adds the estimates at each row's `period` to `fits`.
+    /// Adds estimates and intervals at the periods found.
+    fn conclude<S: Simd>(
+        &self,
+        batch: &Batch<S>,
+        work: &mut Work<S>,
+        fits: &mut [Fit],
+    ) -> Residual<S> {
+        match self.search.terms {
+            2 => self.add_intervals(batch, &self.regress::<S, 2>(batch, work, fits), work, fits),
+            _ => self.add_intervals(
+                batch,
+                &self.regress::<S, MOST_TERMS>(batch, work, fits),
+                work,
+                fits,
+            ),
+        }
+    }
+
+    /// The number of terms. For a plain cosine it is a constant, which unrolls the small loops.
+    #[inline(always)]
+    pub(super) fn terms<const ROOM: usize>(&self) -> usize {
+        if ROOM == 2 { 2 } else { self.search.terms }
+    }
+
+    /// Adds a plain cosine's estimates at each row's `period` to `fits`.
     pub fn estimate_at<S: Simd>(
         &self,
         batch: &Batch<S>,
         work: &mut Work<S>,
         period: Lanes<S>,
         fits: &mut [Fit],
-    ) -> Curve<S> {
+    ) -> Residual<S> {
         self.search.profile(batch, &mut work.found);
         work.found.period = period;
-        self.regress(batch, work, fits)
+        self.regress::<S, 2>(batch, work, fits).residual
     }
 
     /// Makes the regression's columns and normal equations at each row's period.
     #[simd]
-    fn tabulate<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>) {
-        let (simd, terms, samples) = (batch.simd, self.search.terms, self.times.len());
+    fn tabulate<S: Simd, const ROOM: usize>(&self, batch: &Batch<S>, work: &mut Work<S>) {
+        let (simd, terms, samples) = (batch.simd, self.terms::<ROOM>(), self.times.len());
         let frequency = work.period.recip();
         let (step_cos, step_sin) = cos_sin(frequency * self.step);
         let (mut cos, mut sin, mut before) = (step_cos, step_sin, f64::NAN);
@@ -179,16 +206,24 @@ impl CosineFit {
     }
 
     #[simd]
-    fn regress<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) -> Curve<S> {
-        let (simd, terms, samples) = (batch.simd, self.search.terms, self.times.len());
+    fn regress<S: Simd, const ROOM: usize>(
+        &self,
+        batch: &Batch<S>,
+        work: &mut Work<S>,
+        fits: &mut [Fit],
+    ) -> Curve<S, ROOM> {
+        let (simd, terms, samples) = (batch.simd, self.terms::<ROOM>(), self.times.len());
         if batch.new_mask || !work.period.simd_eq(work.found.period).all_true() {
             work.period = work.found.period;
-            self.tabulate(batch, work);
+            self.tabulate::<S, ROOM>(batch, work);
         }
-        let (found, mut at) = (&work.found, [splat(simd, 0.0); MOST_TERMS]);
+        let (found, mut at) = (&work.found, [splat(simd, 0.0); ROOM]);
         let mut coefficients = at;
-        for (term, column) in work.columns.chunks_exact(samples).enumerate() {
-            coefficients[term] = dot(simd, column, &found.weights);
+        for (sum, column) in coefficients
+            .iter_mut()
+            .zip(work.columns.chunks_exact(samples))
+        {
+            *sum = dot(simd, column, &found.weights);
         }
         let explained = cholesky::solve(&work.factor, &mut coefficients[..terms]);
         let baseline = -dot(simd, &coefficients[..terms], &work.means);
@@ -218,8 +253,10 @@ impl CosineFit {
             coefficients,
             to_amplitude,
             peak,
-            unexplained: (-explained / found.squares + 1.0).max(f64::EPSILON),
-            df: found.df,
+            residual: Residual {
+                unexplained: (-explained / found.squares + 1.0).max(f64::EPSILON),
+                df: found.df,
+            },
         }
     }
 }
@@ -240,7 +277,7 @@ impl Kernel for CosineFit {
             noise: Projector::new(simd),
             period: splat(simd, f64::NAN),
             columns: zeros(simd, self.search.terms * self.times.len()),
-            means: [splat(simd, 0.0); MOST_TERMS],
+            means: zeros(simd, self.search.terms),
             residuals: zeros(simd, (self.search.terms + 1) * self.times.len()),
             scratch: zeros(simd, self.times.len()),
             factor: zeros(simd, triangle(self.search.terms)),
@@ -257,16 +294,15 @@ impl Kernel for CosineFit {
 
     #[simd]
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
-        let curve = self.regress(batch, work, fits);
-        self.add_intervals(batch, work, &curve, fits);
+        let left = self.conclude(batch, work, fits);
         let terms = self.search.terms as f64;
         let (ratio, p) = (
-            (curve.unexplained.recip() - 1.0) * curve.df / terms,
-            curve.p(terms),
+            (left.unexplained.recip() - 1.0) * left.df / terms,
+            left.p(terms),
         );
         for (lane, fit) in fits.iter_mut().enumerate() {
             (fit.statistic, fit.p_nominal) = (Some(ratio[lane]), Some(p[lane]));
-            if curve.df[lane] < 1.0 {
+            if left.df[lane] < 1.0 {
                 fit.status = Status::TooFewValues;
             }
         }

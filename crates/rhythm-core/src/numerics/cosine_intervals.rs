@@ -9,7 +9,7 @@ use std::f64::consts::TAU;
 use super::{
     batch::Batch,
     cholesky,
-    cosine_fit::{CosineFit, Curve, MOST_TERMS, Terms, Work},
+    cosine_fit::{CosineFit, Curve, Residual, Work},
     curve::{differentiate, terms_at},
     lanes::*,
     special::t_95,
@@ -17,9 +17,9 @@ use super::{
 use crate::{Fit, Interval, Rhythm};
 
 /// How the estimates respond to noise.
-struct Response<S: Simd> {
+struct Response<S: Simd, const ROOM: usize> {
     /// How far each coefficient falls as the angular frequency rises.
-    give: Terms<S>,
+    give: [Lanes<S>; ROOM],
     /// From the sum of the values times the last column to the change in angular frequency.
     to_frequency: Lanes<S>,
     /// The last column's sum of squares.
@@ -31,18 +31,18 @@ struct Response<S: Simd> {
 impl CosineFit {
     /// Follows the regression that made `curve`.
     #[simd]
-    pub(super) fn add_intervals<S: Simd>(
+    pub(super) fn add_intervals<S: Simd, const ROOM: usize>(
         &self,
         batch: &Batch<S>,
+        curve: &Curve<S, ROOM>,
         work: &mut Work<S>,
-        curve: &Curve<S>,
         fits: &mut [Fit],
-    ) {
-        let (simd, terms, zero) = (batch.simd, self.search.terms, splat(batch.simd, 0.0));
-        let df = curve.df - f64::from(!self.periods.is_fixed());
+    ) -> Residual<S> {
+        let (simd, terms, zero) = (batch.simd, self.terms::<ROOM>(), splat(batch.simd, 0.0));
+        let df = curve.residual.df - f64::from(!self.periods.is_fixed());
         let response = self.response(batch, work, curve, df);
 
-        let mut to_angle = [zero; MOST_TERMS];
+        let mut to_angle = [zero; ROOM];
         terms_at(curve.peak, &mut to_angle[..terms]);
         differentiate(&mut to_angle[..terms]);
         let mut bends = to_angle;
@@ -98,21 +98,22 @@ impl CosineFit {
                     high: end(phase + later),
                 });
         }
+        curve.residual
     }
 
     /// Adds to the residual columns what they leave of the curve's derivative by angular frequency.
     #[inline(always)]
-    fn response<S: Simd>(
+    fn response<S: Simd, const ROOM: usize>(
         &self,
         batch: &Batch<S>,
         work: &mut Work<S>,
-        curve: &Curve<S>,
+        curve: &Curve<S, ROOM>,
         df: Lanes<S>,
-    ) -> Response<S> {
-        let (simd, terms, samples) = (batch.simd, self.search.terms, self.times.len());
+    ) -> Response<S, ROOM> {
+        let (simd, terms, samples) = (batch.simd, self.terms::<ROOM>(), self.times.len());
         let zero = splat(simd, 0.0);
         let mut response = Response {
-            give: [zero; MOST_TERMS],
+            give: [zero; ROOM],
             to_frequency: zero,
             information: zero,
             variance: self.whitened_squares(batch, work, curve) / df.max(0.0),
@@ -139,30 +140,33 @@ impl CosineFit {
         for (give, column) in response.give.iter_mut().zip(columns.chunks_exact(samples)) {
             *give = dot(simd, column, derivative);
         }
-        cholesky::solve(&work.factor, &mut response.give[..terms]);
-        for (&give, column) in response.give.iter().zip(columns.chunks_exact(samples)) {
-            add_multiple(derivative, -give, column);
-        }
-        response.information = dot(simd, derivative, derivative);
+        let explained = cholesky::solve(&work.factor, &mut response.give[..terms]);
+        response.information = if self.independent {
+            (dot(simd, derivative, derivative) - explained).max(0.0)
+        } else {
+            for (&give, column) in response.give.iter().zip(columns.chunks_exact(samples)) {
+                add_multiple(derivative, -give, column);
+            }
+            dot(simd, derivative, derivative)
+        };
         response.to_frequency = guarded_inverse(response.information, 1e-100);
         // The estimate cannot leave the range, which bounds its error.
         let reach = TAU / 2.0 * (self.periods.shortest().recip() - self.periods.longest().recip());
-        let free =
-            self.standard_error(simd, work, &response, [zero; MOST_TERMS], zero + 1.0) / reach;
+        let free = self.standard_error(simd, work, &response, [zero; ROOM], zero + 1.0) / reach;
         response.to_frequency /= (free * free).mul_add(free * free, 1.0).sqrt().sqrt();
         response
     }
 
     /// The sum of squares of what the curve leaves, whitened with the setup's noise.
     #[inline(always)]
-    fn whitened_squares<S: Simd>(
+    fn whitened_squares<S: Simd, const ROOM: usize>(
         &self,
         batch: &Batch<S>,
         work: &mut Work<S>,
-        curve: &Curve<S>,
+        curve: &Curve<S, ROOM>,
     ) -> Lanes<S> {
         if self.independent {
-            return work.found.squares * curve.unexplained;
+            return work.found.squares * curve.residual.unexplained;
         }
         work.scratch.copy_from_slice(&batch.centred);
         let columns = work.columns.chunks_exact(self.times.len());
@@ -178,16 +182,16 @@ impl CosineFit {
     }
 
     /// The standard error of `gradient`·coefficients + `by_frequency`·(angular frequency).
-    #[simd]
-    fn standard_error<S: Simd>(
+    #[inline(always)]
+    fn standard_error<S: Simd, const ROOM: usize>(
         &self,
         simd: S,
         work: &mut Work<S>,
-        response: &Response<S>,
-        mut gradient: Terms<S>,
+        response: &Response<S, ROOM>,
+        mut gradient: [Lanes<S>; ROOM],
         by_frequency: Lanes<S>,
     ) -> Lanes<S> {
-        let gradient = &mut gradient[..self.search.terms];
+        let gradient = &mut gradient[..self.terms::<ROOM>()];
         let last = (by_frequency - dot(simd, gradient, &response.give)) * response.to_frequency;
         let known_period = cholesky::solve(&work.factor, gradient);
         if self.independent {

@@ -35,7 +35,7 @@ pub(super) fn differentiate<S: Simd>(terms: &mut [Lanes<S>]) {
 }
 
 /// The angles, in turns, at which the curve with these coefficients is highest and lowest.
-#[simd]
+#[inline(always)]
 pub(super) fn extremes<S: Simd>(simd: S, coefficients: &[Lanes<S>]) -> [Lanes<S>; 2] {
     if let [cos, sin] = coefficients {
         let peak = angle(*cos, *sin);

@@ -16,6 +16,19 @@ pub fn polynomial<S: Simd, const N: usize>(x: Lanes<S>, coefficients: [f64; N]) 
     sum
 }
 
+/// `base` to a whole power, by repeated squaring.
+#[inline(always)]
+pub fn power<S: Simd>(mut base: Lanes<S>, mut exponent: usize) -> Lanes<S> {
+    let mut product = splat(base.simd, 1.0);
+    while exponent > 0 {
+        if exponent % 2 == 1 {
+            product *= base;
+        }
+        (base, exponent) = (base * base, exponent / 2);
+    }
+    product
+}
+
 /// The cosine and sine of an angle given in whole turns.
 #[inline(always)]
 pub fn cos_sin<S: Simd>(turns: Lanes<S>) -> (Lanes<S>, Lanes<S>) {

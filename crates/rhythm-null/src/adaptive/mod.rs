@@ -51,7 +51,7 @@ pub struct Adaptive;
 
 /// The most values, and the most likelihoods, that the models' frequencies are estimated from.
 const LEARNING_VALUES: usize = 400_000;
-const LEARNING_LIKELIHOODS: usize = 8_000_000;
+const LEARNING_LIKELIHOODS: usize = 14_000_000;
 
 impl Background for Adaptive {
     fn name(&self) -> &str {
