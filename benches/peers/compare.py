@@ -1,6 +1,6 @@
 """Times rhythm beside MetaCycle and NumPy, and prints the tables of docs/performance.md.
 
-Needs NumPy, SciPy, threadpoolctl and an Rscript that has MetaCycle. It takes about five minutes.
+Needs NumPy, SciPy, threadpoolctl and an Rscript that has MetaCycle. It takes under ten minutes.
 """
 
 import argparse
@@ -12,6 +12,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # It is read when NumPy loads.
@@ -52,6 +53,12 @@ def least_seconds(work: Callable[..., object], *arguments: object) -> float:
         work(*arguments)
         times.append(time.perf_counter() - start)
     return min(times)
+
+
+def in_turns(first: Callable[[], float], second: Callable[[], float]) -> tuple[float, float]:
+    """The least of each of two timings, taken in turns so that a busy spell hits both."""
+    pairs = [(first(), second()) for _ in range(4)]
+    return min(pair[0] for pair in pairs), min(pair[1] for pair in pairs)
 
 
 def simulated(hours: Array, rows: int) -> Array:
@@ -130,8 +137,9 @@ class Bench:
         for function in [*NUMPY, vectorised.fourier]:
             method = function.__name__
             self.check_agreement(method, function(HOURS, self.table[:500])["statistic"])
-            ours = self.library(self.full, method, "ar1" if method == "fourier" else "fit")
-            yield ratio(f"`{method}`", least_seconds(function, HOURS, self.table), ours, 2)
+            theirs = partial(least_seconds, function, HOURS, self.table)
+            ours = partial(self.library, self.full, method, "ar1" if method == "fourier" else "fit")
+            yield ratio(f"`{method}`", *in_turns(theirs, ours), 2)
 
     def check_agreement(self, method: str, theirs: Array) -> None:
         options = ["--method", method, "--background", "none"]
@@ -142,11 +150,11 @@ class Bench:
 
     def two_threads(self) -> Iterable[str]:
         for method in ("omnibus", "jtk", "arser"):
-            one, two = (self.library(self.full, method, threads=count) for count in (1, 2))
-            yield ratio(f"`{method}`, in memory", one, two, 1.8)
+            one, two = (partial(self.library, self.full, method, "fit", count) for count in (1, 2))
+            yield ratio(f"`{method}`, in memory", *in_turns(one, two), 1.8)
         for name, options in (("All defaults", ""), ("Five methods", f"--method {FIVE}")):
-            one, two = (self.seconds(self.full, options, count) for count in (1, 2))
-            yield ratio(f"{name}, file to file", one, two, 1.8)
+            one, two = (partial(self.seconds, self.full, options, count) for count in (1, 2))
+            yield ratio(f"{name}, file to file", *in_turns(one, two), 1.8)
 
     def growth(self) -> Iterable[str]:
         generator = np.random.default_rng(2)
