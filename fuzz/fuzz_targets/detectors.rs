@@ -209,6 +209,7 @@ fuzz_target!(|bytes: &[u8]| {
     // Calibration takes a thousand times longer than the rest.
     if rarely == 77
         && setup.drift() < 5.0
+        && setup.periods().within_reach_of(setup.design()).is_ok()
         && setup.periods().middle() < 100.0 * setup.design().step()
     {
         let calibration = Calibration::new()
