@@ -151,15 +151,13 @@ impl Rhythm {
 /// Prints the four estimates, to two decimals unless another precision is given.
 impl fmt::Display for Rhythm {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (
-            digits,
-            Self {
-                period,
-                peak_time,
-                amplitude,
-                baseline,
-            },
-        ) = (f.precision().unwrap_or(2), self);
+        let digits = f.precision().unwrap_or(2);
+        let Self {
+            period,
+            peak_time,
+            amplitude,
+            baseline,
+        } = self;
         write!(
             f,
             "period {period:.digits$}, peak at {peak_time:.digits$}, amplitude {amplitude:.digits$}, baseline {baseline:.digits$}"

@@ -7,7 +7,7 @@ use rhythm_core::{
     ndarray::{Array2, ArrayView2, Axis},
 };
 
-use crate::normals::normal_rows;
+use crate::normals::{normal_rows, normal_table};
 
 /// The root of a tree of generators.
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +85,7 @@ pub(crate) fn draw_by_plan(
     if sampler.stratum(0).is_some() {
         // Numbers beyond one a value are made from the first, by scrambling its bits.
         let mut generator = Stream(normals[0].to_bits()).generator();
-        let mut all = normal_rows([&mut generator].into_iter(), sampler.normals());
+        let mut all = normal_table(&mut generator, (1, sampler.normals()));
         all.iter_mut()
             .zip(normals)
             .for_each(|(slot, &normal)| *slot = normal);

@@ -10,8 +10,9 @@ use crate::{
 
 /// The whole way from a table to its results: preparation, fits, calibrated p-values and q-values.
 ///
-/// By default it transforms only large tables of counts ([`Transform::Auto`]), searches 20 to 28 hours with the [`Omnibus`] detector,
-/// and calibrates against the [`Adaptive`](crate::null::Adaptive) background.
+/// By default it transforms only large tables of counts ([`Transform::Auto`]), searches 20 to 28
+/// hours with the [`Omnibus`] detector, and calibrates against the
+/// [`Adaptive`](crate::null::Adaptive) background.
 ///
 /// ```
 /// use rhythm::{Analysis, Design, PeriodRange, methods::{Cosinor, Jtk}, null::Permutation, sim::Simulation};

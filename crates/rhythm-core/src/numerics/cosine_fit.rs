@@ -28,7 +28,7 @@ pub struct CosineFit {
     pub(super) periods: PeriodRange,
     /// The times in order, counted from the scan's centre.
     pub(super) times: Vec<f64>,
-    /// The first gap between times.
+    /// The median gap between times.
     step: f64,
 }
 
@@ -94,11 +94,7 @@ impl CosineFit {
             noise: Nuisance::new(design, setup.noise()),
             independent: [setup.noise(), removed] == [Noise::INDEPENDENT; 2],
             periods: setup.periods(),
-            step: design
-                .distinct_times()
-                .windows(2)
-                .next()
-                .map_or(0.0, |two| two[1] - two[0]),
+            step: design.step(),
             times: design
                 .order()
                 .iter()

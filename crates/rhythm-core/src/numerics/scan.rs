@@ -88,12 +88,12 @@ impl Scan {
         let half = samples.div_ceil(2);
         let folds = speeds.len().next_multiple_of(TILE) * terms * half < entries
             && times.iter().zip(times.iter().rev()).all(mirrors);
-        let half = |term| {
+        let folded = |term| {
             Matrix::new(speeds.len(), half, |row, sample| {
                 wave(term, speeds[row], sample)
             })
         };
-        let halves = (0..terms).filter(|_| folds).map(half).collect();
+        let halves = (0..terms).filter(|_| folds).map(folded).collect();
         Ok(Self {
             periods,
             terms,

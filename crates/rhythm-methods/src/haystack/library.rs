@@ -117,7 +117,6 @@ pub(super) struct Models {
     pub(super) labels: Vec<(Arc<str>, f64)>,
     /// The models come in runs of this many, and each of an even run is paired with one of the next.
     pub(super) run: usize,
-    pub(super) pairs: usize,
     pub(super) values: PairedModels,
     pub(super) squares: PairedModels,
 }
@@ -143,7 +142,6 @@ impl Models {
             squares: PairedModels::new(places, pairs, columns, squares),
             labels,
             run,
-            pairs,
         }
     }
 

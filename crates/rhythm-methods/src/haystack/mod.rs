@@ -153,9 +153,9 @@ impl Kernel for HaystackKernel {
         let (models, zero) = (&self.models, splat(simd, 0.0));
         Work {
             sums: models.values.sums(simd),
-            inverse_lengths: vec![[zero; 2]; models.pairs],
+            inverse_lengths: vec![[zero; 2]; models.values.pairs],
             products: models.values.sums(simd),
-            best_of_runs: vec![[zero; 2]; models.pairs / models.run],
+            best_of_runs: vec![[zero; 2]; models.values.pairs / models.run],
             best: zero,
         }
     }

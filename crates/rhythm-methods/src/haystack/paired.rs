@@ -12,7 +12,7 @@ pub(super) type Place = (usize, f64);
 pub(super) struct PairedModels {
     places: Vec<Place>,
     columns: usize,
-    pairs: usize,
+    pub(super) pairs: usize,
     /// The means, and the half differences.
     parts: [Matrix; 2],
 }

@@ -53,7 +53,7 @@ impl Jtk {
         setup.refuse_covariates(NAME)?;
         let references = References::new(setup)?;
         let kernel = JtkKernel {
-            nulls: NullCache::new(references.groups().map(|group| group.len()).collect()),
+            nulls: NullCache::new(references.sizes()),
             references,
         };
         Ok(kernel::plan(setup.design(), kernel))

@@ -141,7 +141,7 @@ impl References {
 
     /// The null distribution of S against any one reference, for a row without gaps.
     pub fn null(&self) -> Null {
-        Null::new(&self.groups().map(|group| group.len()).collect::<Vec<_>>())
+        Null::new(&self.sizes())
     }
 
     /// Kendall's S of one row against each reference. Pairs with a NaN are skipped.
@@ -180,6 +180,11 @@ impl References {
             *end += group.len();
             Some(*end - group.len()..*end)
         })
+    }
+
+    /// The number of samples in each occupied slot.
+    pub(super) fn sizes(&self) -> Vec<usize> {
+        self.groups().map(|group| group.len()).collect()
     }
 
     pub(super) fn is_at_bound(&self, reference: Reference) -> bool {

@@ -9,7 +9,7 @@ const FEWEST_TIMES: usize = 8;
 const PRIOR_ROWS: f64 = 2.0;
 
 /// What goes with the AR(1) process.
-#[derive(Clone, Copy, PartialEq)]
+#[derive(Clone, Copy)]
 pub(super) enum Share {
     /// Nothing. Any replicates are processes of their own, like animals followed over time.
     None,

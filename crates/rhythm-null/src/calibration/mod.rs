@@ -163,8 +163,8 @@ impl Calibration {
     ///
     /// # Errors
     /// If the table does not have one column a sample, the period is out of the times' reach,
-    /// a detector or the background cannot use the setup, a background is needed and there is none, there are too many draws, or the observer
-    /// cancels.
+    /// a detector or the background cannot use the setup, a background is needed and there is
+    /// none, there are too many draws, or the observer cancels.
     pub fn run(
         &self,
         detectors: &[&dyn Detector],

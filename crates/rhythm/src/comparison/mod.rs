@@ -16,8 +16,8 @@ use crate::{
 /// The whole way from a table to the differences between its groups: preparation, the tests of
 /// [`methods::compare`](crate::methods::compare), q-values and a [`Call`] for each row.
 ///
-/// By default it transforms only large tables of counts ([`Transform::Auto`]), takes a period of 24 hours, and calls at a false
-/// discovery rate of 0.05.
+/// By default it transforms only large tables of counts ([`Transform::Auto`]), takes a period of 24
+/// hours, and calls at a false discovery rate of 0.05.
 ///
 /// ```
 /// use rhythm::{Call, Comparison, Design, Groups, ndarray::array};
@@ -89,8 +89,8 @@ impl Comparison {
     /// Compares the groups in `values`: one series a row, one sample a column, NaN for a gap.
     ///
     /// # Errors
-    /// If a period is needed or out of reach, or as for [`Pipeline::run`] and [`compare`]. A row that cannot be
-    /// tested is not an error.
+    /// If a period is needed or out of reach, or as for [`Pipeline::run`] and [`compare`]. A row
+    /// that cannot be tested is not an error.
     pub fn run<'a>(
         &self,
         values: impl AsArray<'a, f64, Ix2>,
