@@ -57,6 +57,36 @@ impl Covariate {
         &self.name
     }
 
+    /// Each sample's label, unless it is a quantity.
+    pub fn labels(&self) -> Option<&[String]> {
+        match &self.values {
+            Values::Numbers(_) => None,
+            Values::Labels(labels) => Some(labels),
+        }
+    }
+
+    /// Each sample's value, if it is a quantity.
+    pub fn numbers(&self) -> Option<&[f64]> {
+        match &self.values {
+            Values::Numbers(values) => Some(values),
+            Values::Labels(_) => None,
+        }
+    }
+
+    /// The samples of each class, in order of first appearance, unless it is a quantity.
+    pub fn classes(&self) -> Option<Vec<Vec<usize>>> {
+        let mut places = std::collections::HashMap::new();
+        let mut classes: Vec<Vec<usize>> = Vec::new();
+        for (sample, label) in self.labels()?.iter().enumerate() {
+            let place = *places.entry(label).or_insert_with(|| {
+                classes.push(Vec::new());
+                classes.len() - 1
+            });
+            classes[place].push(sample);
+        }
+        Some(classes)
+    }
+
     /// The columns that this covariate adds to a regression with an intercept: the numbers,
     /// scaled to at most 1, or an indicator of each class but the first.
     pub fn columns(&self) -> Vec<Vec<f64>> {

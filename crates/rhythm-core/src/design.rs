@@ -22,6 +22,10 @@ use crate::{Covariate, Error, Grid, covariate::pick};
 pub struct Design {
     times: Vec<f64>,
     covariates: Vec<Covariate>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Option::is_none"))]
+    subjects: Option<Covariate>,
+    #[cfg_attr(feature = "serde", serde(skip_serializing_if = "Vec::is_empty"))]
+    conditions: Vec<Covariate>,
     #[cfg_attr(feature = "serde", serde(skip))]
     order: Vec<usize>,
     #[cfg_attr(feature = "serde", serde(skip))]
@@ -68,6 +72,8 @@ impl Design {
             in_time_order: order.is_sorted(),
             times,
             covariates: Vec::new(),
+            subjects: None,
+            conditions: Vec::new(),
             order,
             distinct,
             replicates,
@@ -121,6 +127,38 @@ impl Design {
         Ok(self)
     }
 
+    /// Says which samples are one individual, one label a sample. A subject may be followed over
+    /// time, or be measured several times at one time.
+    ///
+    /// ```
+    /// let design = rhythm_core::Design::replicated(2, 12.0, 2)?.with_subjects(["a", "b", "a", "b"])?;
+    /// assert_eq!(design.subjects().unwrap().classes().unwrap(), [vec![0, 2], vec![1, 3]]);
+    /// # Ok::<(), rhythm_core::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless there is one label a sample.
+    pub fn with_subjects(
+        mut self,
+        labels: impl IntoIterator<Item = impl Into<String>>,
+    ) -> Result<Self, Error> {
+        let subjects = Covariate::categorical("subject", labels);
+        Error::check_length("subject labels", self.samples(), subjects.len())?;
+        self.subjects = Some(subjects);
+        Ok(self)
+    }
+
+    /// Adds something that may change the rhythm itself, such as diet, sex or age. A covariate
+    /// changes only the level.
+    ///
+    /// # Errors
+    /// Unless it has one value a sample.
+    pub fn with_condition(mut self, condition: Covariate) -> Result<Self, Error> {
+        Error::check_length("condition values", self.samples(), condition.len())?;
+        self.conditions.push(condition);
+        Ok(self)
+    }
+
     /// The design of some of the samples, in the order given.
     ///
     /// # Errors
@@ -132,6 +170,8 @@ impl Design {
         }
         Ok(Self {
             covariates: self.covariates.iter().map(|c| c.select(samples)).collect(),
+            subjects: self.subjects.as_ref().map(|s| s.select(samples)),
+            conditions: self.conditions.iter().map(|c| c.select(samples)).collect(),
             ..Self::new(pick(&self.times, samples))?
         })
     }
@@ -149,6 +189,16 @@ impl Design {
     /// The covariates, in the order added.
     pub fn covariates(&self) -> &[Covariate] {
         &self.covariates
+    }
+
+    /// Each sample's subject, if that was given.
+    pub fn subjects(&self) -> Option<&Covariate> {
+        self.subjects.as_ref()
+    }
+
+    /// The conditions, in the order added.
+    pub fn conditions(&self) -> &[Covariate] {
+        &self.conditions
     }
 
     /// The columns from earliest to latest. Replicates keep their order.
