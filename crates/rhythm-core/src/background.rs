@@ -50,7 +50,7 @@ pub trait Background: Send + Sync {
         setup: &Setup,
         table: ArrayView2<'a, f64>,
     ) -> Result<Box<dyn Sampler + 'a>, Error> {
-        crate::numerics::imitation::plan(self, setup, table)
+        crate::imitation::plan(self, setup, table)
     }
 }
 

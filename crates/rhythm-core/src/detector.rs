@@ -2,7 +2,7 @@ use std::fmt;
 
 use ndarray::ArrayView2;
 
-use crate::{Error, Fit, Series, Setup};
+use crate::{Error, Fit, Plan, Series, Setup};
 
 /// A test for rhythm.
 ///
@@ -42,9 +42,9 @@ pub trait Detector: Send + Sync {
 
     /// How rhythmic one series is: larger is more rhythmic.
     ///
-    /// The score must not change when a constant is added to the values, or when they are
-    /// multiplied by a positive number. Return −∞ for no rhythm at all, and NaN if the series
-    /// cannot be tested.
+    /// Unless [`Detector::invariance`] says otherwise, the score must not change when a constant
+    /// is added to the values, or when they are multiplied by a positive number. Return −∞ for no
+    /// rhythm at all, and NaN if the series cannot be tested.
     fn score(&self, series: Series<'_>) -> f64;
 
     /// Adds your own estimates, statistic or published p to the fit of a series that was scored.
@@ -59,9 +59,36 @@ pub trait Detector: Send + Sync {
     ///
     /// # Errors
     /// If the method cannot use this design. The default needs three distinct times and refuses
-    /// covariates.
+    /// covariates and subjects, whose effects calibration then removes for it.
     fn plan(&self, setup: &Setup) -> Result<Box<dyn Plan + '_>, Error> {
-        crate::numerics::row_by_row::plan(self, setup)
+        crate::row_by_row::plan(self, setup)
+    }
+
+    /// Prepares for one table, which it may learn from. Calibration calls this, and scores the
+    /// background's series with the same plan. The default is [`Detector::plan`].
+    ///
+    /// Learn only what many rows agree on: a plan that favours the table's own rows over others
+    /// like them gives p-values that are too small.
+    ///
+    /// # Errors
+    /// As for [`Detector::plan`].
+    fn learn(
+        &self,
+        setup: &Setup,
+        _table: ArrayView2<'_, f64>,
+    ) -> Result<Box<dyn Plan + '_>, Error> {
+        self.plan(setup)
+    }
+
+    /// What the score ignores. The conformance check holds the detector to this.
+    fn invariance(&self) -> Invariance {
+        Invariance::all()
+    }
+
+    /// Whether the plan reads [`Setup::noise`] or [`Setup::prior_df`]. It is then made once for
+    /// each kind of noise in a table, and sees rows in units of the noise expected of them.
+    fn uses_noise(&self) -> bool {
+        false
     }
 
     /// Plans for one series and fits it. For more than a few, plan once.
@@ -86,60 +113,15 @@ impl fmt::Debug for dyn Detector + '_ {
     }
 }
 
-/// A [`Detector`] made ready for one [`Setup`]. Threads share it.
-///
-/// Implement the two `_block` methods. Call [`fit`](#method.fit) and [`score`](#method.score),
-/// which check the data's shape and spread the blocks over threads.
-pub trait Plan: Send + Sync {
-    /// The number of samples that it was planned for.
-    fn samples(&self) -> usize;
-
-    /// Writes each row's [`Fit::score`]. This is all that calibration needs, so make it fast.
-    ///
-    /// `rows` has [`Plan::samples`] columns, in the design's order, and `scores` one entry a row.
-    fn score_block(&self, rows: ArrayView2<'_, f64>, scores: &mut [f64]);
-
-    /// Writes each row's fit, with the same score as [`Plan::score_block`].
-    fn fit_block(&self, rows: ArrayView2<'_, f64>, fits: &mut [Fit]);
-
-    /// Whether high scores grow like −ln p, or more slowly. Calibration then extends the far tail
-    /// as an exponential, and otherwise, more cautiously, as a power law.
-    fn has_exponential_tail(&self) -> bool {
-        false
-    }
-
-    /// The smallest [`Fit::p_nominal`] that any row could reach in this design.
-    fn smallest_p_nominal(&self) -> f64 {
-        0.0
-    }
-}
-
-impl dyn Plan + '_ {
-    /// Fits every row, on all threads of the current `rayon` pool.
-    ///
-    /// # Errors
-    /// If `rows` does not have one column a sample.
-    pub fn fit(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<Fit>, Error> {
-        self.check(rows)?;
-        crate::numerics::blocks::map_rows(rows, |block, fits| {
-            self.fit_block(block, fits);
-            Ok(())
-        })
-    }
-
-    /// Scores every row, on all threads of the current `rayon` pool.
-    ///
-    /// # Errors
-    /// If `rows` does not have one column a sample.
-    pub fn score(&self, rows: ArrayView2<'_, f64>) -> Result<Vec<f64>, Error> {
-        self.check(rows)?;
-        crate::numerics::blocks::map_rows(rows, |block, scores| {
-            self.score_block(block, scores);
-            Ok(())
-        })
-    }
-
-    fn check(&self, rows: ArrayView2<'_, f64>) -> Result<(), Error> {
-        Error::check_length("columns, one for each time", self.samples(), rows.ncols())
+bitflags::bitflags! {
+    /// The changes to a series that leave a detector's score as it is.
+    #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+    pub struct Invariance: u8 {
+        /// Adding a constant. A detector without it can be calibrated only against a background
+        /// that keeps each row's level, as permutation does.
+        const SHIFT = 1;
+        /// Multiplying by a positive number. A detector without it sees rows in units of the noise
+        /// expected of them, where the background has learnt that.
+        const SCALE = 1 << 1;
     }
 }

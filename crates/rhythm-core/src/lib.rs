@@ -7,38 +7,11 @@
 //! Data are [`ndarray`] views with one series a row, one sample a column, and NaN for a gap.
 
 mod background;
-mod covariate;
-mod design;
 mod detector;
-mod error;
-mod findings;
-mod fit;
-mod grid;
-mod noise;
-mod observer;
-mod period;
-mod series;
-mod setup;
-mod table;
-
-#[doc(hidden)]
-pub mod numerics;
+mod imitation;
+mod row_by_row;
 
 pub use background::{Background, Sampler};
-pub use covariate::Covariate;
-pub use design::Design;
-pub use detector::{Detector, Plan};
-pub use error::Error;
-pub use findings::{Finding, Findings};
-pub use fit::{Fit, Flags, Interval, Rhythm, Status};
-pub use grid::Grid;
-pub use ndarray;
-pub use noise::Noise;
-pub use observer::{Observer, Progress, Stage};
-pub use period::PeriodRange;
-pub use series::Series;
-pub use setup::Setup;
-pub use table::Table;
-
-/// The seed of every random draw, unless the caller gives another.
-pub const DEFAULT_SEED: u64 = 1;
+pub use detector::{Detector, Invariance};
+pub use rhythm_numerics::{self as numerics, Plan};
+pub use rhythm_types::*;

@@ -71,4 +71,4 @@ impl Cosinor {
     }
 }
 
-planned_detector!(Cosinor);
+planned_detector!(Cosinor, uses_noise);

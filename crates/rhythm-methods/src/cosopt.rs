@@ -16,7 +16,7 @@ use rhythm_core::{
     Error, Fit, Noise, Plan, Rhythm, Series, Setup, Status,
     numerics::{
         batch::{Batch, Needs},
-        cosine_fit::PIVOT_FLOOR,
+        cholesky::PIVOT_FLOOR,
         kernel::{Kernel, evidence, if_varying},
         lanes::*,
         projector::{Nuisance, Projector},

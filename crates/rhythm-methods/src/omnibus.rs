@@ -1,13 +1,14 @@
 //! The omnibus detector, for when the waveform is not known. It is this project's own.
 //!
 //! **Statistic.** The logarithm of an approximate Bayes factor, averaged over templates: 7 shapes ×
-//! 24 phases × 5 or more periods, weighted towards the cosine and the middle of the range. A
+//! 24 phases × 5 or more periods, weighted towards the cosine and the table's period. A
 //! template whose correlation with the series is r contributes (1 − 0.95 r²)^(−d/2), d being the
 //! degrees of freedom. Series and templates first lose their mean and covariates, and are whitened
-//! with the setup's noise, which removes as much of a line as that noise has trend. There is no
-//! published p, so it needs a background.
+//! with the setup's noise, which removes as much of a line as that noise has trend. A prior on the
+//! variance adds to the series' sum of squares and to d. There is no published p, so it needs a background.
 //!
 //! **Estimates.** Those of the least-squares cosine over the whole period range, with intervals.
+//! The period is pulled towards the table's, where the setup has one.
 //!
 //! **Assumptions.** Any times, replicates, gaps and covariates.
 //!
@@ -19,9 +20,9 @@ use rhythm_core::{
     Error, Fit, Noise, Plan, Setup, Status,
     numerics::{
         batch::{Batch, Needs},
-        cholesky::triangle,
-        cosine_fit::{self, CosineFit, PIVOT_FLOOR},
-        kernel::{self, Kernel, evidence, if_varying},
+        cholesky::{PIVOT_FLOOR, triangle},
+        cosine_fit::{self, CosineFit},
+        kernel::{self, Kernel, evidence, if_varying, prior_squares},
         lanes::*,
         matrix::Matrix,
         observed::FEWEST_TIMES,
@@ -92,6 +93,7 @@ impl Omnibus {
                 templates[template][a] * templates[template][b] * if a == b { 1.0 } else { 2.0 }
             }),
             nuisance: Nuisance::new(setup.design(), setup.noise()),
+            prior_df: setup.prior_df(),
             cosine: CosineFit::new(
                 setup,
                 1,
@@ -102,37 +104,39 @@ impl Omnibus {
     }
 }
 
-planned_detector!(Omnibus);
+planned_detector!(Omnibus, uses_noise);
 
-/// Periods that drift apart by at most a quarter cycle over the series, with weights that sum to 1
-/// and are 13 times larger in the middle of the range than at its ends.
+/// Periods that drift apart by at most a quarter cycle over the series, with weights that sum to 1.
+///
+/// A weight halves with a step of 5% from the likeliest period, as circadian periods seldom differ
+/// by more. It falls no further than to a twentieth, so that all of a wide range is searched.
 fn weighted_periods(setup: &Setup) -> (Vec<f64>, Vec<f64>) {
-    let range = setup.periods();
-    let (mut periods, mut weights) = (vec![range.middle()], vec![1.0]);
-    for end in [range.shortest(), range.longest()]
-        .into_iter()
-        .filter(|_| !range.is_fixed())
-    {
-        let reach = end.recip() - range.middle().recip();
+    let (range, centre) = (setup.periods(), setup.likeliest_period());
+    let (mut periods, mut weights) = (vec![centre], vec![1.0]);
+    for end in [range.shortest(), range.longest()] {
+        let reach = end.recip() - centre.recip();
+        let fewest = (16.0 * (reach * centre).abs() - 1e-6).ceil().min(2.0);
         let steps = (4.0 * reach.abs() * setup.design().span() - 1e-6)
             .ceil()
-            .clamp(2.0, 500.0);
+            .clamp(fewest, 500.0);
         for step in 1..=steps as usize {
-            let period = (range.middle().recip() + reach * step as f64 / steps).recip();
+            let period = (centre.recip() + reach * step as f64 / steps).recip();
             periods.push(period);
             weights.push(
-                1.0 / (1.0 + 12.0 * ((period - range.middle()) / (end - range.middle())).powi(2)),
+                (1.0 + ((period / centre).ln() / 0.05).powi(2))
+                    .recip()
+                    .max(0.05),
             );
         }
     }
+    if let Some(common) = setup.common_period() {
+        // The rows that were not clear enough to be counted may have other periods.
+        let share = common.share.min(0.8);
+        weights[0] += weights.iter().sum::<f64>() * share / (1.0 - share);
+    }
     let total = weights.iter().sum::<f64>() * SHAPES.iter().map(|shape| shape.1).sum::<f64>();
-    (
-        periods,
-        weights
-            .iter()
-            .map(|weight| weight / total / PHASES as f64)
-            .collect(),
-    )
+    let scaled = weights.iter().map(|weight| weight / total / PHASES as f64);
+    (periods, scaled.collect())
 }
 
 /// The Fourier coefficients of each shape at each phase.
@@ -164,6 +168,7 @@ struct OmnibusKernel {
     /// From the terms' cross products to each template's sum of squares.
     products: Matrix,
     nuisance: Nuisance,
+    prior_df: f64,
     cosine: CosineFit,
 }
 
@@ -240,9 +245,10 @@ impl Kernel for OmnibusKernel {
 
         // Relative to the best template, one with `shortfall` counts (1 + shortfall)^(−d/2). We use
         // (1 + shortfall·d/16)⁻⁸, which has the same slope and needs no logarithm.
-        let df = work.projector.df;
-        let unexplained = -best * SHRINKAGE / squares + 1.0;
-        let slope = df * (-SHRINKAGE / 16.0) / (squares * unexplained);
+        let df = work.projector.df + self.prior_df;
+        let moderated = squares + prior_squares(batch, self.prior_df);
+        let unexplained = -best * SHRINKAGE / moderated + 1.0;
+        let slope = df * (-SHRINKAGE / 16.0) / (moderated * unexplained);
         let intercept = -best * slope + 1.0;
         let mut total = zero;
         for (explained, period_weight) in work.explained.chunks_exact(TEMPLATES).zip(&self.weights)
@@ -262,7 +268,7 @@ impl Kernel for OmnibusKernel {
         }
         if_varying(
             batch,
-            only(df.simd_gt(2.0), squares),
+            only(work.projector.df.simd_gt(2.0), squares),
             evidence(unexplained, df) + ln(total),
         )
     }

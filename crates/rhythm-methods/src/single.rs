@@ -9,8 +9,9 @@ use rhythm_core::{
 };
 
 /// Implements [`Detector`](rhythm_core::Detector) for a method that has a `NAME` and a `prepare`.
+/// Any further names are the trait's questions to which the answer is yes.
 macro_rules! planned_detector {
-    ($method:ty) => {
+    ($method:ty $(, $property:ident)*) => {
         impl rhythm_core::Detector for $method {
             fn name(&self) -> &str {
                 NAME
@@ -19,6 +20,10 @@ macro_rules! planned_detector {
             fn score(&self, series: rhythm_core::Series<'_>) -> f64 {
                 self.fit(series).map_or(f64::NAN, |fit| fit.score)
             }
+
+            $(fn $property(&self) -> bool {
+                true
+            })*
 
             fn plan(
                 &self,

@@ -1,7 +1,7 @@
 use rhythm_core::{
     Background, Error, Sampler, Series, Setup,
     ndarray::{ArrayView2, ArrayViewMut2},
-    numerics::{blocks::map_rows, imitation},
+    numerics::blocks::map_rows,
 };
 
 pub(crate) const NAME: &str = "ar1";
@@ -142,6 +142,19 @@ impl Ar1 {
     }
 }
 
+/// [`Ar1`] with the default plan, for the rows and designs that have no quicker way.
+struct RowByRow;
+
+impl Background for RowByRow {
+    fn name(&self) -> &str {
+        NAME
+    }
+
+    fn draw(&self, like: Series<'_>, normals: &[f64], out: &mut [f64]) {
+        Ar1.draw(like, normals, out);
+    }
+}
+
 impl Background for Ar1 {
     fn name(&self) -> &str {
         NAME
@@ -152,8 +165,8 @@ impl Background for Ar1 {
         setup: &Setup,
         table: ArrayView2<'a, f64>,
     ) -> Result<Box<dyn Sampler + 'a>, Error> {
-        let (design, otherwise) = (setup.design(), imitation::plan(self, setup, table)?);
-        if design.times() != design.distinct_times() || !design.covariates().is_empty() {
+        let (design, otherwise) = (setup.design(), RowByRow.plan(setup, table)?);
+        if design.times() != design.distinct_times() || design.has_effects() {
             return Ok(otherwise);
         }
         let processes = map_rows(table, |rows, processes| {

@@ -10,10 +10,11 @@ use rhythm_core::{
     Design, Error, Status,
     ndarray::{Array2, ArrayView2, ArrayViewMut1, CowArray, Ix2},
     numerics::{
+        adjust::residuals,
         blocks::block_rows,
-        imitation::{adjusted, gap_class},
         lanes::*,
         observed::Observed,
+        observed::gap_class,
         special::{normal_quantile, normal_tail},
     },
 };
@@ -56,7 +57,7 @@ impl<'a> Marginals<'a> {
         let samples = design.samples();
         let mut marginals = Self {
             design: design.clone(),
-            table: adjusted(design, table)?,
+            table: residuals(design, table)?,
             rows: Vec::new(),
             sorted: Vec::new(),
             normal_scores: (0..=samples).map(|_| OnceLock::new()).collect(),

@@ -47,9 +47,9 @@ pub use analysis::Analysis;
 pub use comparison::{Call, Compared, Comparison};
 pub use outcome::Outcome;
 pub use rhythm_core::{
-    Background, Covariate, DEFAULT_SEED, Design, Detector, Error, Finding, Findings, Fit, Flags,
-    Grid, Interval, Noise, Observer, PeriodRange, Plan, Progress, Rhythm, Sampler, Series, Setup,
-    Stage, Status, Table, ndarray,
+    Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error, Finding, Findings,
+    Fit, Flags, Grid, Interval, Invariance, Noise, Note, Observer, PeriodRange, Plan, Progress,
+    Rhythm, Sampler, Series, Setup, Stage, Status, Table, ndarray, numerics,
 };
 #[cfg(feature = "io")]
 pub use rhythm_io as io;

@@ -1,8 +1,8 @@
 //! Harmonic regression, at frequencies that differ from lane to lane.
 
 use rhythm_core::numerics::{
+    cholesky::PIVOT_FLOOR,
     cholesky::{self, triangle},
-    cosine_fit::PIVOT_FLOOR,
     lanes::*,
 };
 

@@ -6,8 +6,8 @@ use rhythm_core::{
     ndarray::{Array2, ArrayView2},
     numerics::{
         batch::Batch,
+        batch::Needs,
         cosine_fit::CosineFit,
-        imitation::NEEDS,
         kernel,
         lanes::*,
         projector::{Nuisance, Projector},
@@ -117,7 +117,7 @@ fn bend<S: Simd>(simd: S, design: &Design, nuisance: &Nuisance, rows: ArrayView2
     let (mut batch, mut projector) = (Batch::new(simd, rows.ncols()), Projector::new(simd));
     let (mut shape, mut slopes) = (zeros(simd, rows.ncols()), splat(simd, 0.0));
     for first in (0..rows.nrows()).step_by(LANES) {
-        batch.load(design, NEEDS, rows, first);
+        batch.load(design, Needs::LEAST, rows, first);
         if batch.new_mask {
             projector.prepare(simd, nuisance, &batch.mask);
         }

@@ -10,8 +10,8 @@ use rhythm_core::{
     ndarray::{Array2, ArrayView2},
     numerics::{
         batch::Batch,
+        batch::Needs,
         blocks::block_rows,
-        imitation::NEEDS,
         lanes::*,
         projector::{Nuisance, Projector},
     },
@@ -88,7 +88,7 @@ impl<'a, 't> Likelihood<'a, 't> {
     fn evaluate<S: Simd>(&self, simd: S, table: ArrayView2<'_, f64>) -> Array2<f32> {
         let load = |first| {
             let mut batch = Batch::new(simd, table.ncols());
-            batch.load(self.design, NEEDS, table, first);
+            batch.load(self.design, Needs::LEAST, table, first);
             batch
         };
         let batches: Vec<Batch<S>> = (0..table.nrows()).step_by(LANES).map(load).collect();

@@ -220,11 +220,11 @@ impl Calibration {
         {
             let scale = sampler
                 .as_ref()
-                .and_then(|_| notes::on_scale(detector.name(), &**plan, table));
+                .and_then(|_| notes::on_invariance(*detector, &**plan, table));
             let found = Findings::new(detector.name(), fits, verdict.p, verdict.q)?;
             let notes = [
                 scale,
-                notes::on_floor(verdict.floor, found.tested()),
+                rhythm_core::Note::on_smallest_p(verdict.floor, found.tested()),
                 notes::on_design(&setup),
             ];
             findings.push(found.with_notes(notes.into_iter().flatten()));

@@ -70,7 +70,7 @@ fn analysis(outcome: &Outcome) -> Value {
             "method": findings.method(),
             "rows": findings.fits().len(),
             "tests": findings.tested(),
-            "notes": findings.notes(),
+            "notes": findings.notes().iter().map(ToString::to_string).collect::<Value>(),
         })
     };
     json!({

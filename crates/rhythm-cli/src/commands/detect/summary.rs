@@ -28,7 +28,7 @@ pub(super) fn print(outcomes: &[Outcome]) {
             say(format_args!("{group}{}", counts(findings)));
         }
         let notes = outcome.findings().iter().flat_map(Findings::notes);
-        for note in notes.filter(|&note| noted.insert(note)) {
+        for note in notes.filter(|&note| noted.insert(note.to_string())) {
             say(format_args!("{group}note: {note}"));
         }
     }

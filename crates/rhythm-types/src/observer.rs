@@ -1,0 +1,49 @@
+use std::ops::ControlFlow;
+
+/// Hears of a run's progress, from any thread, and may cancel it. Closures are observers.
+///
+/// ```
+/// use std::ops::ControlFlow;
+/// use rhythm_types::{Observer, Progress};
+///
+/// let log = |progress: Progress| {
+///     eprintln!("{:?}: {} of {}", progress.stage, progress.done, progress.total);
+///     ControlFlow::Continue(())
+/// };
+/// let observer: &dyn Observer = &log;
+/// ```
+pub trait Observer: Send + Sync {
+    /// Called once a block. `Break` ends the run with [`Error::Cancelled`](crate::Error).
+    fn progress(&self, progress: Progress) -> ControlFlow<()>;
+}
+
+impl<F: Fn(Progress) -> ControlFlow<()> + Send + Sync> Observer for F {
+    fn progress(&self, progress: Progress) -> ControlFlow<()> {
+        self(progress)
+    }
+}
+
+/// How far one stage has come.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Progress {
+    /// What is being done.
+    pub stage: Stage,
+    /// The stage's units of work finished.
+    pub done: usize,
+    /// The stage's units of work in all.
+    pub total: usize,
+}
+
+/// The stages of a run, in order.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum Stage {
+    /// Learning the table's noise.
+    Learning,
+    /// Fitting the table's rows.
+    Fitting,
+    /// Scoring background series.
+    Drawing,
+    /// Exploring the far tail of the background's scores.
+    Refining,
+}
