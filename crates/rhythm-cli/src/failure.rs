@@ -76,6 +76,7 @@ fn hint(problem: &Problem) -> Option<&'static str> {
             "samples are matched by name; --sample-column names the sheet's column of names"
         }
         Problem::MixedCovariate(_) => "to take its values as labels, write --covariate NAME:labels",
+        Problem::NotAQuantity(_) => "for a column of labels, use --group",
         _ => return None,
     })
 }

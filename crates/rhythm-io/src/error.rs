@@ -85,6 +85,8 @@ pub enum Problem {
     TwoSpellings(String, String),
     #[error("`{0}` is not a number, unlike the rest of this covariate")]
     MixedCovariate(String),
+    #[error("`{0}` is not a number, as every value of a modifier must be")]
+    NotAQuantity(String),
 }
 
 /// What a column is needed for.

@@ -30,9 +30,13 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "FILE")]
     samples: Option<PathBuf>,
 
-    /// The sheet's column of groups [default: the conditions that the header shows, if any]
-    #[arg(long, value_name = "COLUMN")]
-    group: Option<String>,
+    /// The sheet's columns of groups, such as diet,sex [default: the conditions that the header shows]
+    #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
+    group: Vec<String>,
+
+    /// The sheet's column of numbers that may change the rhythm, such as age
+    #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
+    modifier: Vec<String>,
 
     /// Columns of the sheet to adjust for; NAME:labels or NAME:numbers says how to take numbers
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
@@ -141,6 +145,7 @@ impl InputArgs {
             .into_iter()
             .fold(reader, TableReader::times);
         reader = self.group.iter().fold(reader, TableReader::group);
+        reader = self.modifier.iter().fold(reader, TableReader::modifier);
         reader = self.id_column.iter().fold(reader, TableReader::id_column);
         reader = self
             .sample_column

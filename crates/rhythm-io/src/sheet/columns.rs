@@ -78,6 +78,18 @@ impl SampleSheet {
         Ok(labels)
     }
 
+    /// Columns of labels, each under its name.
+    pub(crate) fn conditions(&self, columns: &[usize]) -> Result<Vec<Covariate>, Error> {
+        let condition =
+            |&at: &usize| Ok(Covariate::categorical(&self.header[at], self.labels(at)?));
+        columns.iter().map(condition).collect()
+    }
+
+    pub(crate) fn modifier(&self, column: usize) -> Result<Covariate, Error> {
+        let values = self.quantities(column, &self.complete(column)?, Problem::NotAQuantity)?;
+        Ok(Covariate::numeric(&self.header[column], values)?)
+    }
+
     /// The covariate, and how it was taken.
     pub(crate) fn covariate(
         &self,
@@ -91,10 +103,11 @@ impl SampleSheet {
             .filter(|c| numbers::is_number(c.as_bytes()))
             .count();
         let names_labels = names::is_label(name);
+        let quantities = || self.quantities(column, &cells, Problem::MixedCovariate);
         let values = match kind {
-            CovariateKind::Numbers => Some(self.quantities(column, &cells)?),
+            CovariateKind::Numbers => Some(quantities()?),
             CovariateKind::Auto if !names_labels && 2 * numbers > cells.len() => {
-                Some(self.quantities(column, &cells)?).filter(|values| !are_codes(values))
+                Some(quantities()?).filter(|values| !are_codes(values))
             }
             CovariateKind::Auto | CovariateKind::Labels => None,
         };
@@ -106,7 +119,12 @@ impl SampleSheet {
         Ok((Covariate::categorical(name, labels), how))
     }
 
-    fn quantities(&self, column: usize, cells: &[&str]) -> Result<Vec<f64>, Error> {
+    fn quantities(
+        &self,
+        column: usize,
+        cells: &[&str],
+        not_a_number: fn(String) -> Problem,
+    ) -> Result<Vec<f64>, Error> {
         let error = |row: usize, problem: fn(String) -> Problem| {
             self.error(row, column, problem(names::excerpt(cells[row])))
         };
@@ -114,7 +132,7 @@ impl SampleSheet {
         let decimal = decimal.map_err(|row| error(row, Problem::AmbiguousDecimal))?;
         let parse = |(row, cell): (usize, &&str)| {
             let value = decimal.parse(cell.as_bytes()).filter(|v| v.is_finite());
-            value.ok_or_else(|| error(row, Problem::MixedCovariate))
+            value.ok_or_else(|| error(row, not_a_number))
         };
         cells.iter().enumerate().map(parse).collect()
     }

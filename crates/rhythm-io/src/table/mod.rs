@@ -19,7 +19,7 @@ use layout::Layout;
 pub struct Dataset {
     /// Ids, times, covariates and values.
     pub table: Table,
-    /// Each sample's group: from the column asked for, or else the conditions that the names show.
+    /// Each sample's group: from the columns asked for, or else the conditions that the names show.
     pub groups: Option<Vec<String>>,
     /// The unit of the times, if the file gives one.
     pub unit: Option<TimeUnit>,
@@ -51,7 +51,8 @@ pub struct TableReader {
     sample_column: Option<String>,
     time_column: Option<String>,
     value_column: Option<String>,
-    group: Option<String>,
+    groups: Vec<String>,
+    modifiers: Vec<String>,
     covariates: Vec<(String, CovariateKind)>,
     pool: bool,
     decimal: Option<Decimal>,
@@ -100,9 +101,27 @@ impl TableReader {
         self
     }
 
-    /// Takes [`Dataset::groups`] from a column of the sheet or of a long table.
+    /// Adds a column of the sheet or of a long table to those that make [`Dataset::groups`].
+    /// Their labels are joined by `_`, and each column is one of the design's conditions.
+    ///
+    /// ```
+    /// use rhythm_io::{Source, TableReader};
+    ///
+    /// let text = "id,time,diet,sex,value\nDbp,0,fat,F,1\nDbp,8,chow,M,2\n";
+    /// let reader = TableReader::new().group("diet").group("sex");
+    /// let dataset = reader.read(Source::new("table", text.as_bytes()))?;
+    /// assert_eq!(dataset.groups.unwrap(), ["fat_F", "chow_M"]);
+    /// assert_eq!(dataset.table.design().conditions()[1].name(), "sex");
+    /// # Ok::<(), rhythm_io::Error>(())
+    /// ```
     pub fn group(mut self, column: impl Into<String>) -> Self {
-        self.group = Some(column.into());
+        self.groups.push(column.into());
+        self
+    }
+
+    /// Adds a column of numbers that may change the rhythm, such as age, to the design's conditions.
+    pub fn modifier(mut self, column: impl Into<String>) -> Self {
+        self.modifiers.push(column.into());
         self
     }
 
@@ -130,11 +149,10 @@ impl TableReader {
         self
     }
 
-    /// The group column and the covariates.
+    /// The columns that must describe the samples.
     fn asked_columns(&self) -> impl Iterator<Item = &String> {
-        self.group
-            .iter()
-            .chain(self.covariates.iter().map(|(name, _)| name))
+        let covariates = self.covariates.iter().map(|(name, _)| name);
+        self.groups.iter().chain(&self.modifiers).chain(covariates)
     }
 
     /// Reads one table, on the threads of the current `rayon` pool.

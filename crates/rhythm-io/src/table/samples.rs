@@ -1,6 +1,6 @@
 //! What is known about the samples, whichever file said it.
 
-use rhythm_core::Design;
+use rhythm_core::{Covariate, Design};
 
 use super::{TableReader, summary};
 use crate::{
@@ -69,11 +69,16 @@ impl Samples {
             sheet.file
         );
         let mut samples = Self::new(header, columns, sheet.times(time)?, origin)?;
-        if let Some(name) = &reader.group {
-            samples.group_by(
-                sheet.labels(sheet.position(name)?)?,
-                &format!("from `{name}`"),
-            );
+        if !reader.groups.is_empty() {
+            let columns = reader.groups.iter().map(|name| sheet.position(name));
+            let columns = columns.collect::<Result<Vec<_>, _>>()?;
+            let origin = format!("from {}", names::list(&reader.groups));
+            samples.group_by(sheet.conditions(&columns)?, &origin)?;
+        }
+        for name in &reader.modifiers {
+            let modifier = sheet.modifier(sheet.position(name)?)?;
+            samples.design = samples.design.with_condition(modifier)?;
+            samples.notes.push(format!("modifier `{name}`: a quantity"));
         }
         for (name, kind) in &reader.covariates {
             let (covariate, how) = sheet.covariate(sheet.position(name)?, *kind)?;
@@ -127,7 +132,22 @@ impl Samples {
         Ok(samples)
     }
 
-    pub(super) fn group_by(&mut self, groups: Vec<String>, origin: &str) {
+    /// Makes a group of each combination of labels in `conditions`.
+    pub(super) fn group_by(
+        &mut self,
+        conditions: Vec<Covariate>,
+        origin: &str,
+    ) -> Result<(), Problem> {
+        let label = |sample: usize| {
+            let labels = conditions.iter().filter_map(Covariate::labels);
+            let parts: Vec<&str> = labels.map(|labels| &*labels[sample]).collect();
+            parts.join("_")
+        };
+        let groups: Vec<String> = (0..self.names.len()).map(label).collect();
+        let design = self.design.clone();
+        self.design = conditions
+            .into_iter()
+            .try_fold(design, Design::with_condition)?;
         let sizes = names::classes(&groups).into_iter();
         let sizes = sizes.map(|class| format!("{} ({} samples)", groups[class[0]], class.len()));
         self.notes.push(format!(
@@ -135,12 +155,17 @@ impl Samples {
             names::list(sizes).replace('`', "")
         ));
         self.groups = Some(groups);
+        Ok(())
     }
 
     /// Makes groups of the conditions that the remainders of the names show.
     pub(super) fn part_conditions(&mut self, remainders: &[String]) -> Result<(), Problem> {
         if let Some(groups) = conditions::find(remainders, self.design.times())? {
-            self.group_by(groups, "shown by the sample names, and so not pooled");
+            let condition = Covariate::categorical("group", groups);
+            self.group_by(
+                vec![condition],
+                "shown by the sample names, and so not pooled",
+            )?;
         }
         Ok(())
     }

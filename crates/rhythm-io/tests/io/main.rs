@@ -1,5 +1,6 @@
 //! The readers and writers through the public API. The command line's tests cover each kind of file.
 
+mod conditions;
 mod jumbled;
 mod large;
 mod round_trip;

@@ -139,21 +139,10 @@ fn samples(
         .filter(|at| Some(*at) != roles.time && !roles.asked.contains(at));
     let (conditions, mut rest): (Vec<usize>, Vec<usize>) =
         free.partition(|&at| names::is_condition(&own.header[at]));
-    let labels = conditions
-        .iter()
-        .map(|&at| own.labels(at))
-        .collect::<Result<Vec<_>, _>>()?;
-    let label = |row: usize| {
-        labels
-            .iter()
-            .map(|column| &*column[row])
-            .collect::<Vec<_>>()
-            .join("_")
-    };
-    let groups: Vec<String> = (0..names.len()).map(label).collect();
-    if names::classes(&groups).len() > 1 {
+    if names::classes(joined(&conditions)).len() > 1 {
         let columns = names::list(conditions.iter().map(|&at| &own.header[at]));
-        samples.group_by(groups, &format!("shown by {columns}, and so not pooled"));
+        let origin = format!("shown by {columns}, and so not pooled");
+        samples.group_by(own.conditions(&conditions)?, &origin)?;
     } else if roles.asked.is_empty() {
         rest.retain(|&at| Some(at) == roles.sample || !names::is_replicate(&own.header[at]));
         samples.part_conditions(&joined(&rest))?;
