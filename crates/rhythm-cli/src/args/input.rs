@@ -38,6 +38,10 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "COLUMN", value_delimiter = ',')]
     modifier: Vec<String>,
 
+    /// The sheet's column that says which samples are one individual [default: names that repeat]
+    #[arg(long, value_name = "COLUMN")]
+    subject: Option<String>,
+
     /// Columns of the sheet to adjust for; NAME:labels or NAME:numbers says how to take numbers
     #[arg(long, value_name = "COLUMNS", value_delimiter = ',')]
     covariate: Vec<String>,
@@ -146,6 +150,7 @@ impl InputArgs {
             .fold(reader, TableReader::times);
         reader = self.group.iter().fold(reader, TableReader::group);
         reader = self.modifier.iter().fold(reader, TableReader::modifier);
+        reader = self.subject.iter().fold(reader, TableReader::subject);
         reader = self.id_column.iter().fold(reader, TableReader::id_column);
         reader = self
             .sample_column

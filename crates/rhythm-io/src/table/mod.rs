@@ -4,6 +4,7 @@ mod columns;
 mod layout;
 mod long;
 mod samples;
+mod subjects;
 mod summary;
 mod values;
 mod wide;
@@ -53,6 +54,7 @@ pub struct TableReader {
     value_column: Option<String>,
     groups: Vec<String>,
     modifiers: Vec<String>,
+    subject: Option<String>,
     covariates: Vec<(String, CovariateKind)>,
     pool: bool,
     decimal: Option<Decimal>,
@@ -125,6 +127,13 @@ impl TableReader {
         self
     }
 
+    /// Names the column of the sheet or of a long table that says which samples are one
+    /// individual. Without it, sample names that repeat say so.
+    pub fn subject(mut self, column: impl Into<String>) -> Self {
+        self.subject = Some(column.into());
+        self
+    }
+
     /// Adds a column of the sheet or of a long table to the design as a covariate.
     pub fn covariate(mut self, column: impl Into<String>, kind: CovariateKind) -> Self {
         self.covariates.push((column.into(), kind));
@@ -152,7 +161,8 @@ impl TableReader {
     /// The columns that must describe the samples.
     fn asked_columns(&self) -> impl Iterator<Item = &String> {
         let covariates = self.covariates.iter().map(|(name, _)| name);
-        self.groups.iter().chain(&self.modifiers).chain(covariates)
+        let conditions = self.groups.iter().chain(&self.modifiers);
+        conditions.chain(&self.subject).chain(covariates)
     }
 
     /// Reads one table, on the threads of the current `rayon` pool.

@@ -80,6 +80,10 @@ impl Samples {
             samples.design = samples.design.with_condition(modifier)?;
             samples.notes.push(format!("modifier `{name}`: a quantity"));
         }
+        if let Some(name) = &reader.subject {
+            let labels = sheet.labels(sheet.position(name)?)?;
+            samples.set_subjects(labels, &format!("from `{name}`"))?;
+        }
         for (name, kind) in &reader.covariates {
             let (covariate, how) = sheet.covariate(sheet.position(name)?, *kind)?;
             samples.design = samples.design.with_covariate(covariate)?;

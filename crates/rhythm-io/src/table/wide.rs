@@ -24,6 +24,7 @@ pub(super) fn read(
         .map(|name| names::position(&layout.names, name));
     let named_id = named_id.transpose().map_err(on_header)?;
     let mut samples = find_samples(layout, named_id, reader)?.into_time_order()?;
+    samples.find_subjects(&samples.names.clone(), false)?;
     let is_sample: HashSet<usize> = samples.columns.iter().copied().collect();
     let mut others: Vec<usize> = layout
         .columns()

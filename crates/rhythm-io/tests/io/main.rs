@@ -4,6 +4,7 @@ mod conditions;
 mod jumbled;
 mod large;
 mod round_trip;
+mod subjects;
 
 use proptest::test_runner::{Config, RngSeed};
 use rhythm_io::{Dataset, Error, Source, TableReader};

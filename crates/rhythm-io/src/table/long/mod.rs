@@ -127,25 +127,40 @@ fn samples(
         .sample
         .map_or_else(|| joined(keys), |at| joined(&[at]));
     if let Some(sheet) = &reader.sheet {
-        return Samples::matched(&names, |_| true, sheet, reader);
-    }
-    let mut samples = Samples::described(&names, (0..names.len()).collect(), own, reader)?;
-    if samples.groups.is_some() || reader.pool {
+        let mut samples = Samples::matched(&names, |_| true, sheet, reader)?;
+        samples.find_subjects(&samples.names.clone(), false)?;
         return Ok(samples);
     }
+    let mut samples = Samples::described(&names, (0..names.len()).collect(), own, reader)?;
     let free = keys
         .iter()
         .copied()
         .filter(|at| Some(*at) != roles.time && !roles.asked.contains(at));
-    let (conditions, mut rest): (Vec<usize>, Vec<usize>) =
+    let (conditions, rest): (Vec<usize>, Vec<usize>) =
         free.partition(|&at| names::is_condition(&own.header[at]));
-    if names::classes(joined(&conditions)).len() > 1 {
-        let columns = names::list(conditions.iter().map(|&at| &own.header[at]));
-        let origin = format!("shown by {columns}, and so not pooled");
-        samples.group_by(own.conditions(&conditions)?, &origin)?;
-    } else if roles.asked.is_empty() {
-        rest.retain(|&at| Some(at) == roles.sample || !names::is_replicate(&own.header[at]));
-        samples.part_conditions(&joined(&rest))?;
+    let (counters, labels): (Vec<usize>, Vec<usize>) = rest
+        .iter()
+        .partition(|&&at| Some(at) != roles.sample && names::is_replicate(&own.header[at]));
+    if samples.groups.is_none() && !reader.pool {
+        if names::classes(joined(&conditions)).len() > 1 {
+            let columns = names::list(conditions.iter().map(|&at| &own.header[at]));
+            let origin = format!("shown by {columns}, and so not pooled");
+            samples.group_by(own.conditions(&conditions)?, &origin)?;
+        } else if roles.asked.is_empty() {
+            samples.part_conditions(&joined(&labels))?;
+        }
+    }
+    match roles.sample {
+        Some(_) => samples.find_subjects(&names, true)?,
+        None if counters.is_empty() => {}
+        None => {
+            let others: Vec<usize> = keys
+                .iter()
+                .copied()
+                .filter(|&at| Some(at) != roles.time)
+                .collect();
+            samples.find_subjects(&joined(&others), false)?;
+        }
     }
     Ok(samples)
 }
