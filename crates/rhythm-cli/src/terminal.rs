@@ -37,6 +37,7 @@ impl Bar {
                     state.set_pos(progress.done as u64);
                 });
                 bar.set_message(match progress.stage {
+                    Stage::Learning => "learning the noise",
                     Stage::Fitting => "fitting",
                     Stage::Drawing => "scoring the background",
                     _ => "exploring the far tail",

@@ -2,7 +2,7 @@ use std::fmt;
 
 use ndarray::{ArrayView2, ArrayViewMut2};
 
-use crate::{Error, Noise, Series, Setup};
+use crate::{Error, Learnt, Noise, Observer, Series, Setup};
 
 /// A model of series that have no rhythm.
 ///
@@ -52,6 +52,20 @@ pub trait Background: Send + Sync {
     ) -> Result<Box<dyn Sampler + 'a>, Error> {
         crate::imitation::plan(self, setup, table)
     }
+
+    /// Prepares for several groups of samples from one table, which may learn from each other.
+    /// Calibration calls this, also for a single group. The default plans each group apart.
+    ///
+    /// # Errors
+    /// As for [`Background::plan`], or [`Error::Cancelled`] if the observer says so.
+    fn plan_groups<'a>(
+        &'a self,
+        groups: &[(Setup, ArrayView2<'a, f64>)],
+        _observer: Option<&dyn Observer>,
+    ) -> Result<Vec<Box<dyn Sampler + 'a>>, Error> {
+        let plans = groups.iter().map(|(setup, table)| self.plan(setup, *table));
+        plans.collect()
+    }
 }
 
 impl fmt::Debug for dyn Background + '_ {
@@ -75,6 +89,12 @@ pub trait Sampler: Send + Sync {
 
     /// The table's typical noise, for the detectors' [`Setup`], if the background has learnt it.
     fn noise(&self) -> Option<Noise> {
+        self.learnt().map(|learnt| learnt.setup.noise())
+    }
+
+    /// All else that the background has learnt: adjusted values, each stratum's noise, and the
+    /// rows' expected variances.
+    fn learnt(&self) -> Option<&Learnt> {
         None
     }
 

@@ -9,9 +9,11 @@
 mod background;
 mod detector;
 mod imitation;
+mod learnt;
 mod row_by_row;
 
 pub use background::{Background, Sampler};
 pub use detector::{Detector, Invariance};
+pub use learnt::{Learnt, RowPrior, SharedNoise};
 pub use rhythm_numerics::{self as numerics, Plan};
 pub use rhythm_types::*;

@@ -97,7 +97,7 @@ impl Omnibus {
             cosine: CosineFit::new(
                 setup,
                 1,
-                Noise::INDEPENDENT.with_trend(setup.noise().trend())?,
+                Noise::INDEPENDENT.with_trend(setup.removable_trend())?,
             )?,
         };
         Ok(kernel::plan(setup.design(), kernel))

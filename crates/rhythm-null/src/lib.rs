@@ -9,21 +9,20 @@ mod adaptive;
 mod ar1;
 mod calibration;
 pub mod diagnostics;
+mod draw;
 mod fdr;
 mod gaussian;
-mod marginals;
-mod normals;
 mod permutation;
-mod streams;
 
 pub use adaptive::Adaptive;
 pub use ar1::{Ar1, Ar1Fit};
 pub use calibration::{Calibrated, Calibration};
-pub use fdr::{Fdr, benjamini_hochberg};
+pub use draw::draw;
+pub use fdr::{Fdr, weighted_q_values};
 pub use gaussian::Gaussian;
 pub use permutation::Permutation;
 use rhythm_core::Background;
-pub use streams::draw;
+pub use rhythm_core::numerics::fdr::benjamini_hochberg;
 
 /// The names of the built-in backgrounds.
 pub const NAMES: [&str; 4] = [adaptive::NAME, permutation::NAME, gaussian::NAME, ar1::NAME];

@@ -3,10 +3,9 @@ use rhythm_core::{
     ndarray::{ArrayView2, ArrayViewMut1, ArrayViewMut2},
 };
 
-use crate::{
-    marginals::{Class, Marginals, Ranks},
-    streams::draw_by_plan,
-};
+use rhythm_noise::marginals::{Class, Marginals, Ranks};
+
+use crate::draw::draw_by_plan;
 
 pub(crate) const NAME: &str = "permutation";
 

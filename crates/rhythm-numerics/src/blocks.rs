@@ -37,3 +37,10 @@ pub fn map_rows<T: Default + Send>(
         })?;
     Ok(outputs)
 }
+
+/// A copy of some columns, with each row in one piece as the kernels prefer it.
+pub fn columns(table: ArrayView2<'_, f64>, columns: &[usize]) -> ndarray::Array2<f64> {
+    ndarray::Array2::from_shape_fn((table.nrows(), columns.len()), |(row, at)| {
+        table[[row, columns[at]]]
+    })
+}

@@ -22,6 +22,21 @@ pub fn symmetric_eigen(matrix: ArrayView2<'_, f64>) -> Option<(Array1<f64>, Arra
     ))
 }
 
+/// The eigenvalues alone, which is several times quicker than [`symmetric_eigen`].
+pub fn symmetric_eigenvalues(matrix: ArrayView2<'_, f64>) -> Option<Array1<f64>> {
+    if matrix.is_empty() || !matrix.iter().all(|value| value.is_finite()) {
+        return None;
+    }
+    #[cfg(feature = "lapack")]
+    let values = ndarray_linalg::EigValsh::eigvalsh(&matrix, ndarray_linalg::UPLO::Lower).ok()?;
+    #[cfg(not(feature = "lapack"))]
+    let values = linfa_linalg::eigh::EigValsh::eigvalsh(&matrix).ok()?;
+
+    let mut values = values.to_vec();
+    values.sort_by(|a, b| b.total_cmp(a));
+    Some(values.into())
+}
+
 /// The inverse of a symmetric matrix. `None` unless it is clearly positive definite.
 pub fn inverse(matrix: ArrayView2<'_, f64>) -> Option<Array2<f64>> {
     #[cfg(feature = "lapack")]
@@ -37,11 +52,30 @@ pub fn inverse(matrix: ArrayView2<'_, f64>) -> Option<Array2<f64>> {
         .then_some(inverse)
 }
 
-/// A symmetric, positive definite matrix raised to a power. `None` if it is not such a matrix.
-pub fn power(matrix: ArrayView2<'_, f64>, exponent: f64) -> Option<Array2<f64>> {
-    let (values, vectors) = symmetric_eigen(matrix)?;
-    let positive = values.iter().all(|&value| value > 0.0);
-    positive.then(|| (&vectors * &values.powf(exponent)).dot(&vectors.t()))
+/// The inverse W of a covariance matrix's Cholesky factor, so that W·`matrix`·Wᵀ is the identity.
+/// `None` unless the matrix is positive definite.
+pub fn whitening(matrix: ArrayView2<'_, f64>) -> Option<Array2<f64>> {
+    let identity = Array2::eye(matrix.nrows());
+    #[cfg(feature = "lapack")]
+    {
+        use ndarray_linalg::{Cholesky, Diag, SolveTriangular, UPLO};
+        let factor = matrix.cholesky(UPLO::Lower).ok()?;
+        factor
+            .solve_triangular(UPLO::Lower, Diag::NonUnit, &identity)
+            .ok()
+    }
+    #[cfg(not(feature = "lapack"))]
+    {
+        use linfa_linalg::{
+            cholesky::Cholesky,
+            triangular::{SolveTriangular, UPLO},
+        };
+        matrix
+            .cholesky()
+            .ok()?
+            .solve_triangular(&identity, UPLO::Lower)
+            .ok()
+    }
 }
 
 /// Orthonormal columns for what each of `columns` adds to the orthonormal columns `taken` and to
@@ -82,10 +116,10 @@ mod tests {
     #[test]
     fn inverses_and_roots_undo_the_matrix() {
         let matrix = Array2::from_shape_fn((5, 5), |(i, j)| 0.6_f64.powi(i.abs_diff(j) as i32));
-        let root = power(matrix.view(), -0.5).unwrap();
+        let root = whitening(matrix.view()).unwrap();
         for identity in [
             inverse(matrix.view()).unwrap().dot(&matrix),
-            root.dot(&matrix).dot(&root),
+            root.dot(&matrix).dot(&root.t()),
         ] {
             assert!(
                 (identity - Array2::<f64>::eye(5))

@@ -30,13 +30,17 @@ impl Correlation {
             .distinct_times()
             .windows(2)
             .map(|t| (t[1] - t[0]) / step);
+        let decay: Vec<f64> = [0.0]
+            .into_iter()
+            .chain(gaps.map(|gap| noise.coefficient().powf(gap)))
+            .collect();
+        // Below this, the quickest alternation between the closest times has a negative variance.
+        let closest = decay.iter().fold(0.0, |a, &b| b.max(a));
+        let least_white = (closest - 1.0) / (2.0 * closest);
         Self {
             replicates: design.replicates().to_vec(),
-            decay: [0.0]
-                .into_iter()
-                .chain(gaps.map(|gap| noise.coefficient().powf(gap)))
-                .collect(),
-            white: noise.white(),
+            decay,
+            white: noise.white().max(least_white),
             shared: noise.shared() / (1.0 - noise.shared()),
             independent: noise.coefficient() == 0.0 && noise.shared() == 0.0,
         }

@@ -20,6 +20,7 @@ mod filter;
 mod impute;
 mod pipeline;
 mod quantile;
+mod recognise;
 mod scale;
 mod size_factors;
 mod transform;

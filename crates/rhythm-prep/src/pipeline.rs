@@ -58,6 +58,14 @@ impl Pipeline {
         Self { transform, ..self }
     }
 
+    /// Takes [`Transform::Auto`] to mean no transform.
+    pub fn without_guessing(self) -> Self {
+        match self.transform {
+            Transform::Auto => self.transform(Transform::None),
+            _ => self,
+        }
+    }
+
     /// Empties the rows that miss more than this share of their values, so that they are not tested.
     ///
     /// # Errors

@@ -2,10 +2,7 @@ use std::fmt;
 
 use ndarray::{ArrayView2, CowArray, Ix2};
 
-use crate::{Error, log_counts, log2, size_factors};
-
-/// The fewest rows from which [`Transform::Auto`] takes whole numbers for read counts.
-const GENOME_SIZED: usize = 1000;
+use crate::{Error, log_counts, log2, recognise, size_factors};
 
 /// The scale on which to look for rhythms.
 ///
@@ -20,8 +17,9 @@ const GENOME_SIZED: usize = 1000;
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Transform {
-    /// [`Transform::Counts`] for 1,000 or more rows of non-negative whole numbers, and otherwise
-    /// [`Transform::None`].
+    /// [`Transform::Counts`] for a table that looks like read counts, [`Transform::Log2`] for positive
+    /// values whose noise grows with their level, and otherwise [`Transform::None`]. To a table with
+    /// zeros it adds the lowest tenth of the other values, and not 1.
     #[default]
     Auto,
     /// The values as they are.
@@ -46,14 +44,12 @@ impl Transform {
         }
     }
 
-    /// The transform that [`Transform::Auto`] stands for on this table; any other is itself.
+    /// The transform that [`Transform::Auto`] stands for on this table; any other is itself. Where
+    /// the values leave it open, it stays `Auto`.
     #[must_use]
     pub fn resolve(self, values: ArrayView2<'_, f64>) -> Self {
-        let whole = |&value: &f64| !value.is_finite() || (value >= 0.0 && value.fract() == 0.0);
-        let are_counts = || values.iter().all(whole) && values.iter().any(|&value| value > 0.0);
         match self {
-            Self::Auto if values.nrows() >= GENOME_SIZED && are_counts() => Self::Counts,
-            Self::Auto => Self::None,
+            Self::Auto => recognise::transform(values).unwrap_or(self),
             chosen => chosen,
         }
     }
@@ -62,13 +58,18 @@ impl Transform {
     ///
     /// # Errors
     /// If a logarithm is asked for and over a tenth of the values are negative, as they are on a
-    /// log scale. Fewer become gaps.
+    /// log scale. Fewer become gaps. [`Error::TransformNeeded`] if [`Transform::Auto`] cannot tell
+    /// whether the values are counts, and it matters.
     pub fn apply<'a>(
         self,
         values: ArrayView2<'a, f64>,
     ) -> Result<(CowArray<'a, f64, Ix2>, Applied), Error> {
         let mut applied = Applied {
-            transform: self.resolve(values),
+            transform: if self == Self::Auto {
+                recognise::transform(values)?
+            } else {
+                self
+            },
             offset: 0.0,
             negatives: 0,
             size_factors: Vec::new(),
@@ -84,7 +85,13 @@ impl Transform {
             applied.size_factors = size_factors(values);
             log_counts(values, &applied.size_factors)?
         } else {
-            applied.offset = f64::from(values.iter().any(|&value| value == 0.0));
+            if values.iter().any(|&value| value == 0.0) {
+                applied.offset = if self == Self::Auto {
+                    recognise::detection_limit(values)
+                } else {
+                    1.0
+                };
+            }
             log2(values, applied.offset)
         };
         Ok((logs.into(), applied))
@@ -148,7 +155,7 @@ impl fmt::Display for Applied {
         match self.transform {
             Transform::Counts => self.describe_counts(f)?,
             Transform::Log2 if self.offset > 0.0 => {
-                f.write_str("log2(x + 1), as there are zeros")?
+                write!(f, "log2(x + {}), as there are zeros", self.offset as f32)?
             }
             Transform::Log2 => f.write_str("log2")?,
             Transform::Auto | Transform::None => f.write_str("none: values used as given")?,
@@ -165,23 +172,6 @@ mod tests {
     use ndarray::{Array2, array};
 
     use super::*;
-
-    #[test]
-    fn auto_takes_only_large_tables_of_whole_numbers_for_counts() {
-        let table = |rows| Array2::from_shape_fn((rows, 4), |(row, at)| (row * at % 7) as f64);
-        let resolve = |values: &Array2<f64>| Transform::Auto.resolve(values.view());
-        assert_eq!(resolve(&table(999)), Transform::None);
-        assert_eq!(resolve(&Array2::zeros((1000, 4))), Transform::None);
-        for (odd, expected) in [
-            (f64::NAN, Transform::Counts),
-            (0.5, Transform::None),
-            (-1.0, Transform::None),
-        ] {
-            let mut values = table(1000);
-            values[[999, 3]] = odd;
-            assert_eq!(resolve(&values), expected, "{odd}");
-        }
-    }
 
     #[test]
     fn logarithms_allow_for_zeros_and_refuse_log_ratios() {

@@ -109,6 +109,12 @@ pub enum Error {
         /// What went wrong.
         cause: Box<Error>,
     },
+    /// The values may be read counts or measurements, and the results depend on which.
+    #[error(
+        "these whole numbers rise and fall together from sample to sample: in read counts that is \
+         sequencing depth, and in measurements it may be the rhythm"
+    )]
+    TransformNeeded,
     /// An [`Observer`](crate::Observer) stopped the run.
     #[error("the run was cancelled")]
     Cancelled,
@@ -120,6 +126,18 @@ impl Error {
         Self::UnsuitableDesign {
             method: method.to_owned(),
             reason: reason.into(),
+        }
+    }
+
+    /// Names the group, if the error is about one group's design.
+    #[must_use]
+    pub fn in_group(self, group: &str) -> Self {
+        match self {
+            Self::UnsuitableDesign { .. } | Self::PeriodOutOfReach { .. } => Self::InGroup {
+                group: group.to_owned(),
+                cause: Box::new(self),
+            },
+            other => other,
         }
     }
 

@@ -25,7 +25,7 @@ pub use grid::Grid;
 pub use ndarray;
 pub use noise::Noise;
 pub use note::Note;
-pub use observer::{Observer, Progress, Stage};
+pub use observer::{Meter, Observer, Progress, Stage};
 pub use period::PeriodRange;
 pub use series::Series;
 pub use setup::{CommonPeriod, Setup};

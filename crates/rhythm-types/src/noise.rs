@@ -31,6 +31,16 @@ fn share(name: &'static str, value: f64) -> Result<f64, Error> {
     )
 }
 
+fn check_replicates(replicates: f64) -> Result<f64, Error> {
+    let valid = (1.0..=Design::MAX_SAMPLES as f64).contains(&replicates);
+    Error::check(
+        "the number of replicates",
+        replicates,
+        valid,
+        "from 1 to 20,000",
+    )
+}
+
 impl Noise {
     /// No correlation at all.
     pub const INDEPENDENT: Self = Self {
@@ -51,32 +61,29 @@ impl Noise {
         })
     }
 
-    /// The same shared part, while this many replicates differ from it by independent errors.
-    #[doc(hidden)]
-    #[must_use]
-    pub fn behind_replicates(self, replicates: f64) -> Self {
+    /// Puts the correlation wholly into the shared part, from which this many replicates differ by
+    /// independent errors.
+    ///
+    /// # Errors
+    /// Unless there is at least one replicate.
+    pub fn behind_replicates(self, replicates: f64) -> Result<Self, Error> {
         let own = 1.0 - self.shared;
-        Self {
-            white: own / (own + self.shared * replicates),
-            ..self
-        }
-    }
-
-    /// Whether [`Noise::through_replicates`] is a valid noise for `design`.
-    #[doc(hidden)]
-    pub fn can_run_through(design: &Design) -> bool {
-        design.samples() >= 2 * design.distinct_times().len()
-            && design
-                .grid()
-                .is_some_and(|grid| grid.step() > 0.999 * design.step())
+        let white = own / (own + self.shared * check_replicates(replicates)?);
+        Ok(Self { white, ..self })
     }
 
     /// An AR(1) process that takes a step at every sample, with about this many samples at each time
     /// and `coefficient` from one time to the next. Their means are smoother than an AR(1) process,
-    /// so the white share is negative, which is valid only if no gap is below the median step.
-    #[doc(hidden)]
+    /// so the white share is negative. A design with closer times than usual gets as much of that
+    /// smoothness as a covariance can have.
+    ///
+    /// # Errors
+    /// As for [`Noise::ar1`] and [`Noise::behind_replicates`].
     pub fn through_replicates(coefficient: f64, replicates: f64) -> Result<Self, Error> {
-        let (noise, replicates) = (Self::ar1(coefficient)?, replicates.round() as usize);
+        let (noise, replicates) = (
+            Self::ar1(coefficient)?,
+            check_replicates(replicates)?.round() as usize,
+        );
         if coefficient == 0.0 || replicates < 2 {
             return Ok(noise);
         }

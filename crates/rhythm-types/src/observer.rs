@@ -1,4 +1,9 @@
-use std::ops::ControlFlow;
+use std::{
+    ops::ControlFlow,
+    sync::atomic::{AtomicUsize, Ordering},
+};
+
+use crate::Error;
 
 /// Hears of a run's progress, from any thread, and may cancel it. Closures are observers.
 ///
@@ -46,4 +51,43 @@ pub enum Stage {
     Drawing,
     /// Exploring the far tail of the background's scores.
     Refining,
+}
+
+/// Counts one stage's work across threads, and tells the observer.
+pub struct Meter<'a> {
+    observer: Option<&'a dyn Observer>,
+    stage: Stage,
+    done: AtomicUsize,
+    total: usize,
+}
+
+impl<'a> Meter<'a> {
+    /// A meter for `total` units of work.
+    pub fn new(observer: Option<&'a dyn Observer>, stage: Stage, total: usize) -> Self {
+        Self {
+            observer,
+            stage,
+            done: AtomicUsize::new(0),
+            total,
+        }
+    }
+
+    /// Counts `work` as done.
+    ///
+    /// # Errors
+    /// [`Error::Cancelled`] if the observer says so.
+    pub fn advance(&self, work: usize) -> Result<(), Error> {
+        let Some(observer) = self.observer else {
+            return Ok(());
+        };
+        let progress = Progress {
+            stage: self.stage,
+            done: self.done.fetch_add(work, Ordering::Relaxed) + work,
+            total: self.total,
+        };
+        observer
+            .progress(progress)
+            .continue_value()
+            .ok_or(Error::Cancelled)
+    }
 }

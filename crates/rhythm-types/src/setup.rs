@@ -109,6 +109,14 @@ impl Setup {
             .map_or(self.periods.middle(), |common| common.period)
     }
 
+    /// The variance of the trend that estimates may lose. A few times in one cycle cannot tell a line
+    /// from a rhythm that rises slowly and falls quickly, so there it is 0.
+    pub fn removable_trend(&self) -> f64 {
+        let repeats = self.design.span() >= self.likeliest_period();
+        let told_apart = repeats || self.design.distinct_times().len() >= 8;
+        if told_apart { self.noise.trend() } else { 0.0 }
+    }
+
     /// The sampling design.
     pub fn design(&self) -> &Design {
         &self.design

@@ -3,14 +3,15 @@ use std::sync::Arc;
 use crate::{
     Background, Design, Detector, Error, Groups, Outcome, PeriodRange, Setup,
     methods::Omnibus,
-    ndarray::{Array2, ArrayView2, AsArray, Axis, Ix2, aview1},
+    ndarray::{ArrayView2, AsArray, Axis, CowArray, Ix2, aview1},
     null::{Calibration, Fdr},
+    numerics::blocks::columns,
     prep::{Pipeline, Prepared, Transform},
 };
 
 /// The whole way from a table to its results: preparation, fits, calibrated p-values and q-values.
 ///
-/// By default it transforms only large tables of counts ([`Transform::Auto`]), searches 20 to 28
+/// By default it finds the scale of the values ([`Transform::Auto`]), searches 20 to 28
 /// hours with the [`Omnibus`] detector, and calibrates against the
 /// [`Adaptive`](crate::null::Adaptive) background.
 ///
@@ -97,6 +98,15 @@ impl Analysis {
         Ok(self)
     }
 
+    /// Tests for a rhythm with more than this amplitude, on the scale that is tested.
+    ///
+    /// # Errors
+    /// As for [`Calibration::min_amplitude`].
+    pub fn min_amplitude(mut self, amplitude: f64) -> Result<Self, Error> {
+        self.calibration = self.calibration.min_amplitude(amplitude)?;
+        Ok(self)
+    }
+
     /// Seeds the draws.
     pub fn seed(mut self, seed: u64) -> Self {
         self.calibration = self.calibration.seed(seed);
@@ -127,8 +137,12 @@ impl Analysis {
     ) -> Result<Outcome, Error> {
         let values = values.into();
         let periods = self.checked_periods(values, design)?;
-        let (values, prepared) = self.pipeline.run(values)?;
-        self.test(values.view(), Setup::new(design.clone(), periods), prepared)
+        let (values, prepared) = self.prepare(values)?;
+        let setup = Setup::new(design.clone(), periods);
+        let calibrated = self
+            .calibration
+            .run(&self.detectors(), &setup, values.view())?;
+        Ok(Outcome::new(values.view(), setup, prepared, calibrated))
     }
 
     /// Analyses one series. A whole table says far more about the noise, so do not loop over this.
@@ -164,26 +178,40 @@ impl Analysis {
             labels.len(),
         )?;
         let periods = self.checked_periods(values, design)?;
-        let (values, prepared) = self.pipeline.run(values)?;
-        let analyse = |(label, samples): (&str, Vec<usize>)| {
-            let own = Array2::from_shape_fn((values.nrows(), samples.len()), |(row, at)| {
-                values[[row, samples[at]]]
-            });
-            let setup = Setup::new(design.select(&samples)?, periods);
-            let outcome = self
-                .test(own.view(), setup, prepared.clone())
-                .map_err(|error| match error {
-                    Error::UnsuitableDesign { .. } | Error::PeriodOutOfReach { .. } => {
-                        Error::InGroup {
-                            group: label.to_owned(),
-                            cause: Box::new(error),
-                        }
-                    }
-                    error => error,
-                })?;
-            Ok(outcome.of_group(label, samples))
-        };
-        Groups::split(labels).into_iter().map(analyse).collect()
+        let (values, prepared) = self.prepare(values)?;
+        let (members, detectors) = (Groups::split(labels), self.detectors());
+        let tables: Vec<_> = members
+            .iter()
+            .map(|(_, samples)| columns(values.view(), samples))
+            .collect();
+        let mut groups = Vec::new();
+        for ((label, samples), table) in members.iter().zip(&tables) {
+            let setup = Setup::new(design.select(samples)?, periods);
+            Calibration::check_setup(&detectors, &setup).map_err(|error| error.in_group(label))?;
+            groups.push((setup, table.view()));
+        }
+        let results = self.calibration.run_groups(&detectors, &groups)?;
+        let mut outcomes = Vec::new();
+        for (((label, samples), (setup, table)), result) in
+            members.into_iter().zip(groups).zip(results)
+        {
+            let calibrated = result.map_err(|error| error.in_group(label))?;
+            outcomes.push(
+                Outcome::new(table, setup, prepared.clone(), calibrated).of_group(label, samples),
+            );
+        }
+        Ok(outcomes)
+    }
+
+    /// Published p-values are for the values as the original programs would take them.
+    fn prepare<'a>(
+        &self,
+        values: ArrayView2<'a, f64>,
+    ) -> Result<(CowArray<'a, f64, Ix2>, Prepared), Error> {
+        match self.calibration.is_published() {
+            true => self.pipeline.clone().without_guessing().run(values),
+            false => self.pipeline.run(values),
+        }
     }
 
     fn detectors(&self) -> Vec<&dyn Detector> {
@@ -202,15 +230,5 @@ impl Analysis {
         design.check_columns(values)?;
         self.periods
             .map_or_else(|| PeriodRange::default_for(design), Ok)
-    }
-
-    fn test(
-        &self,
-        values: ArrayView2<'_, f64>,
-        setup: Setup,
-        prepared: Prepared,
-    ) -> Result<Outcome, Error> {
-        let calibrated = self.calibration.run(&self.detectors(), &setup, values)?;
-        Ok(Outcome::new(values, setup, prepared, calibrated))
     }
 }

@@ -26,6 +26,8 @@
 //! |---|---|
 //! | [`methods`] | The detectors, and their internals |
 //! | [`null`] | Backgrounds, calibration, false discovery rates, noise diagnostics |
+//! | [`noise`] | The steps by which a table's noise is learnt |
+//! | [`numerics`] | Vector kernels, whitening and cosine fits, to build detectors from |
 //! | [`prep`] | Filtering, transforms, imputation, normalisation |
 //! | [`sim`] | Simulation, measures of performance, the conformance check |
 //! | `io` | Tables and sample sheets in, results out; needs the feature `io` |
@@ -48,13 +50,15 @@ pub use comparison::{Call, Compared, Comparison};
 pub use outcome::Outcome;
 pub use rhythm_core::{
     Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error, Finding, Findings,
-    Fit, Flags, Grid, Interval, Invariance, Noise, Note, Observer, PeriodRange, Plan, Progress,
-    Rhythm, Sampler, Series, Setup, Stage, Status, Table, ndarray, numerics,
+    Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note, Observer, PeriodRange, Plan,
+    Progress, Rhythm, RowPrior, Sampler, Series, Setup, SharedNoise, Stage, Status, Table, ndarray,
+    numerics,
 };
 #[cfg(feature = "io")]
 pub use rhythm_io as io;
 pub use rhythm_methods as methods;
 pub use rhythm_methods::compare::Groups;
+pub use rhythm_noise as noise;
 pub use rhythm_null as null;
 pub use rhythm_prep as prep;
 pub use rhythm_sim as sim;

@@ -71,6 +71,11 @@ impl Outcome {
         self.calibrated.background.as_deref()
     }
 
+    /// The noise that the rows shared, if it was taken out. Its samples are [`Outcome::samples`].
+    pub fn shared_noise(&self) -> Option<&crate::SharedNoise> {
+        self.calibrated.shared.as_ref()
+    }
+
     /// The background itself, to draw from again.
     pub fn background_model(&self) -> Option<&dyn Background> {
         self.calibrated.model.as_deref()

@@ -89,9 +89,15 @@ impl AnalysisArgs {
                 return Err(rhythm::Error::BackgroundNeeded { method });
             }
             let plan = |design: &Design| {
-                detector
-                    .plan(&Setup::new(design.clone(), periods))
-                    .map(drop)
+                // Calibration removes the effects for a detector that cannot fit them.
+                let keeps_effects =
+                    self.calibration.is_published() && !design.covariates().is_empty();
+                let design = if keeps_effects {
+                    design.clone()
+                } else {
+                    design.without_effects()
+                };
+                detector.plan(&Setup::new(design, periods)).map(drop)
             };
             designs.iter().try_for_each(plan)
         };
@@ -113,6 +119,22 @@ pub(crate) fn name_left_out(dataset: &Dataset, transform: &Applied) {
         say(format_args!(
             "left out a sample with too few reads: `{}`",
             dataset.table.sample_names()[sample]
+        ));
+    }
+}
+
+/// Names the samples that count little, each with its weight.
+pub(crate) fn say_outlying<'a>(
+    prefix: &str,
+    shared: &rhythm::SharedNoise,
+    name: impl Fn(usize) -> &'a str,
+) {
+    let weighed = |sample| format!("`{}` ({:.2})", name(sample), shared.sample_weights[sample]);
+    let outlying: Vec<String> = shared.outlying_samples().map(weighed).collect();
+    if !outlying.is_empty() {
+        let list = outlying.join(", ");
+        say(format_args!(
+            "{prefix}outlying samples, with how much each counts: {list}"
         ));
     }
 }

@@ -1,6 +1,9 @@
 use anyhow::Result;
 use clap::{Args, builder::PossibleValuesParser};
-use rhythm::null::{self, Calibration, Fdr};
+use rhythm::{
+    Background,
+    null::{self, Adaptive, Calibration, Fdr},
+};
 
 use super::one_of;
 use crate::failure::usage;
@@ -14,9 +17,17 @@ pub(crate) struct CalibrationArgs {
     #[arg(value_parser = PossibleValuesParser::new(null::NAMES.into_iter().chain(["none"])))]
     background: String,
 
-    /// Benjamini-Hochberg, or the ratio of background to observed scores
-    #[arg(long, default_value = "bh")]
-    #[arg(value_parser = one_of([("bh", Fdr::BenjaminiHochberg), ("empirical", Fdr::Empirical)]))]
+    /// Leave in the noise that rows share, such as hidden factors and poor samples
+    #[arg(long)]
+    no_factors: bool,
+
+    /// Test for a rhythm larger than this, in the unit of the amplitude column
+    #[arg(long, value_name = "SIZE")]
+    min_amplitude: Option<f64>,
+
+    /// Rows weighted by what they can show, plain Benjamini-Hochberg, or the ratio of background to observed scores
+    #[arg(long, default_value = "weighted")]
+    #[arg(value_parser = one_of([("weighted", Fdr::Weighted), ("bh", Fdr::BenjaminiHochberg), ("empirical", Fdr::Empirical)]))]
     fdr: Fdr,
 
     /// Background series for each row [default: as many as the precision needs]
@@ -35,7 +46,12 @@ impl CalibrationArgs {
     }
 
     pub(crate) fn calibration(&self) -> Result<Calibration> {
-        let Some(background) = null::by_name(&self.background) else {
+        let floor = self.min_amplitude.unwrap_or(0.0);
+        self.with_background()?.min_amplitude(floor).map_err(usage)
+    }
+
+    fn with_background(&self) -> Result<Calibration> {
+        let Some(mut background) = null::by_name(&self.background) else {
             if self.fdr == Fdr::Empirical || self.draws.is_some() {
                 return Err(usage(
                     "--fdr empirical and --draws need a background other than none",
@@ -43,6 +59,9 @@ impl CalibrationArgs {
             }
             return Ok(Calibration::published());
         };
+        if self.no_factors && background.name() == Adaptive.name() {
+            background = Box::new(Adaptive.without_hidden_factors());
+        }
         let calibration = Calibration::new()
             .boxed_background(background)
             .fdr(self.fdr)

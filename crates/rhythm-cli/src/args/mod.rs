@@ -11,7 +11,7 @@ mod report;
 mod scenario;
 mod simulation;
 
-pub(crate) use analysis::{AnalysisArgs, groups, name_left_out};
+pub(crate) use analysis::{AnalysisArgs, groups, name_left_out, say_outlying};
 pub(crate) use calibration::CalibrationArgs;
 pub(crate) use input::{InputArgs, InputFile};
 pub(crate) use methods::MethodArgs;

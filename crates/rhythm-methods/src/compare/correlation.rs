@@ -70,7 +70,7 @@ pub(super) fn candidates(samples: &Samples, rows: usize) -> Vec<(Noise, f64)> {
         let common = SHARES[2..]
             .iter()
             .flat_map(|&shared| kind((a, 0.0), shared));
-        kinds.extend(common.map(|common| common.behind_replicates(samples.replicates)));
+        kinds.extend(common.flat_map(|common| common.behind_replicates(samples.replicates)));
     }
     // Here one number fixes both the share and the correlation, so its steps are finer.
     for step in (2..24).filter(|_| can_share && samples.may_be_serial && times >= FEWEST_TIMES) {

@@ -3,7 +3,7 @@
 
 use std::f64::consts::TAU;
 
-use rhythm_core::{Design, Error, Noise};
+use rhythm_core::{Design, Error};
 
 use super::{Groups, METHOD, basis::Basis, layout::Layout};
 
@@ -88,9 +88,10 @@ impl Samples {
             step: designs.iter().map(Design::step).sum::<f64>() / count as f64,
             times: distinct().max().unwrap_or(0),
             replicates: design.samples() as f64 / distinct().sum::<usize>() as f64,
-            may_be_serial: designs
-                .iter()
-                .all(|part| Noise::can_run_through(part) && part.step() == designs[0].step()),
+            may_be_serial: designs.iter().all(|part| {
+                part.samples() >= 2 * part.distinct_times().len()
+                    && part.step() == designs[0].step()
+            }),
             terms: 0,
             shows_disturbances: false,
             has_lines: false,

@@ -1,7 +1,9 @@
 //! Runs detectors against a background.
 
+mod floor;
+mod method;
 mod notes;
-mod progress;
+mod run;
 mod splitting;
 mod stratum;
 mod tail;
@@ -10,12 +12,9 @@ mod verdict;
 
 use std::{fmt, sync::Arc};
 
-use progress::Meter;
 use rhythm_core::{
-    Background, DEFAULT_SEED, Detector, Error, Findings, Fit, Noise, Observer, Plan, Sampler,
-    Setup, Stage, ndarray::ArrayView2, numerics::blocks::map_rows,
+    Background, DEFAULT_SEED, Error, Findings, Meter, Noise, Observer, RowPrior, SharedNoise, Stage,
 };
-use verdict::published;
 
 use crate::{Adaptive, Fdr};
 
@@ -55,6 +54,7 @@ pub struct Calibration {
     fdr: Fdr,
     draws: Option<usize>,
     seed: u64,
+    min_amplitude: f64,
     observer: Option<Arc<dyn Observer>>,
 }
 
@@ -73,6 +73,10 @@ pub struct Calibrated {
     /// The number of background series that every detector scored, not counting those for its far
     /// tail.
     pub draws: usize,
+    /// The noise that the rows shared, if the background took it out.
+    pub shared: Option<SharedNoise>,
+    /// Each row's level and weight, if the background learnt them.
+    pub rows: Vec<RowPrior>,
 }
 
 impl Default for Calibration {
@@ -99,7 +103,7 @@ impl Calibration {
     /// The most draws in all, over the rows of a table.
     pub const MAX_TOTAL_DRAWS: usize = 4_000_000_000;
 
-    /// The [`Adaptive`] background, with Benjamini-Hochberg q-values.
+    /// The [`Adaptive`] background, with [weighted](Fdr::Weighted) q-values.
     pub fn new() -> Self {
         Self::default()
     }
@@ -111,6 +115,7 @@ impl Calibration {
             fdr: Fdr::default(),
             draws: None,
             seed: DEFAULT_SEED,
+            min_amplitude: 0.0,
             observer: None,
         }
     }
@@ -146,6 +151,24 @@ impl Calibration {
         Ok(self)
     }
 
+    /// Tests for a rhythm whose cosine has more than this amplitude, on the scale of the table.
+    ///
+    /// # Errors
+    /// Unless it is finite and not negative.
+    pub fn min_amplitude(self, amplitude: f64) -> Result<Self, Error> {
+        let valid = amplitude >= 0.0 && amplitude.is_finite();
+        let min_amplitude = Error::check("the least amplitude", amplitude, valid, "at least 0")?;
+        Ok(Self {
+            min_amplitude,
+            ..self
+        })
+    }
+
+    /// Whether p is each method's published p.
+    pub fn is_published(&self) -> bool {
+        self.background.is_none()
+    }
+
     /// Seeds the draws.
     #[must_use]
     pub fn seed(self, seed: u64) -> Self {
@@ -157,92 +180,6 @@ impl Calibration {
     pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
         self.observer = Some(Arc::new(observer));
         self
-    }
-
-    /// Fits and tests every row of `table` with every detector.
-    ///
-    /// # Errors
-    /// If the table does not have one column a sample, the period is out of the times' reach,
-    /// a detector or the background cannot use the setup, a background is needed and there is
-    /// none, there are too many draws, or the observer cancels.
-    pub fn run(
-        &self,
-        detectors: &[&dyn Detector],
-        setup: &Setup,
-        table: ArrayView2<'_, f64>,
-    ) -> Result<Calibrated, Error> {
-        setup.design().check_columns(table)?;
-        setup.periods().within_reach_of(setup.design())?;
-        let asked = self.draws.unwrap_or(0).saturating_mul(table.nrows());
-        Error::check_limit("draws in all", asked, Self::MAX_TOTAL_DRAWS)?;
-        if self.background.is_none() && self.fdr == Fdr::Empirical {
-            return Err(Error::EmpiricalFdrNeedsBackground);
-        }
-        let sampler = self
-            .background
-            .as_ref()
-            .map(|background| background.plan(setup, table.view()))
-            .transpose()?;
-        let noise = sampler
-            .as_ref()
-            .and_then(|sampler| sampler.noise())
-            .unwrap_or(setup.noise());
-        let setup = setup.clone().with_noise(noise);
-        let plans: Vec<_> = detectors
-            .iter()
-            .map(|detector| detector.plan(&setup))
-            .collect::<Result<_, _>>()?;
-
-        let meter = self.meter(Stage::Fitting, plans.len() * table.nrows());
-        let fit = |plan: &dyn Plan| {
-            map_rows(table, |rows, fits| {
-                plan.fit_block(rows, fits);
-                meter.advance(rows.nrows())
-            })
-        };
-        let fits: Vec<Vec<Fit>> = plans
-            .iter()
-            .map(|plan| fit(&**plan))
-            .collect::<Result<_, _>>()?;
-
-        let (verdicts, draws) = match &sampler {
-            Some(sampler) => self.judge(&**sampler, &plans, &fits, table.nrows())?,
-            None => {
-                let each = detectors.iter().zip(&plans).zip(&fits);
-                let verdicts =
-                    each.map(|((detector, plan), fits)| published(detector.name(), &**plan, fits));
-                (verdicts.collect::<Result<_, _>>()?, 0)
-            }
-        };
-        let mut findings = Vec::new();
-        for (((detector, plan), fits), verdict) in
-            detectors.iter().zip(&plans).zip(fits).zip(verdicts)
-        {
-            let scale = sampler
-                .as_ref()
-                .and_then(|_| notes::on_invariance(*detector, &**plan, table));
-            let found = Findings::new(detector.name(), fits, verdict.p, verdict.q)?;
-            let notes = [
-                scale,
-                rhythm_core::Note::on_smallest_p(verdict.floor, found.tested()),
-                notes::on_design(&setup),
-            ];
-            findings.push(found.with_notes(notes.into_iter().flatten()));
-        }
-        let summary =
-            |(background, sampler): (&Arc<dyn Background>, Box<dyn Sampler + '_>)| match sampler
-                .summary()
-            {
-                Some(summary) => format!("{}: {summary}", background.name()),
-                None => background.name().to_owned(),
-            };
-        Ok(Calibrated {
-            findings,
-            background: self.background.as_ref().zip(sampler).map(summary),
-            model: self.background.clone(),
-            noise,
-            draws,
-        })
     }
 
     fn meter(&self, stage: Stage, total: usize) -> Meter<'_> {

@@ -8,17 +8,16 @@
 use rand::RngExt;
 use rayon::prelude::*;
 use rhythm_core::{
-    Error, Plan,
+    Error, Meter, Plan,
     ndarray::{Array2, ArrayView1},
+    numerics::random::{Stream, normal_table},
 };
 
 use super::{
-    progress::Meter,
     stratum::{Draws, Stratum, scores},
     tail::{Tail, knots, lowered},
     tally::Tally,
 };
-use crate::{normals::normal_table, streams::Stream};
 
 /// Steps of each chain, and so the factor gained by a level.
 const STEPS: usize = 8;

@@ -3,13 +3,14 @@ use std::collections::BTreeMap;
 use rhythm_core::{
     Plan, Sampler,
     ndarray::{Array2, ArrayView2},
+    numerics::random::{Stream, normal_rows},
 };
-
-use crate::{normals::normal_rows, streams::Stream};
 
 /// The rows that share one null distribution, and the work to spend on it.
 pub(super) struct Stratum<'a> {
     pub(super) sampler: &'a dyn Sampler,
+    /// What the sampler calls it.
+    pub(super) number: u32,
     pub(super) rows: Vec<usize>,
     /// The number of plain draws.
     pub(super) draws: usize,
@@ -46,6 +47,7 @@ impl<'a> Stratum<'a> {
             let seeds = (effort * weight(&rows) / total).clamp(least, 2048.0) as usize / 64 * 64;
             Self {
                 sampler,
+                number,
                 draws: per_row.map_or(seeds * DRAWS_PER_SEED, |draws| {
                     draws.max(2048_usize.div_ceil(rows.len())) * rows.len()
                 }),

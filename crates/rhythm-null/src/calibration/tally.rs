@@ -1,10 +1,9 @@
 //! Scores a stratum's plain draws, in memory that does not grow with their number.
 
 use rayon::prelude::*;
-use rhythm_core::{Error, Plan, numerics::blocks::block_rows};
+use rhythm_core::{Error, Meter, Plan, numerics::blocks::block_rows};
 
 use super::{
-    progress::Meter,
     stratum::{Stratum, scores},
     tail::{knots, lowered},
 };
@@ -27,7 +26,7 @@ pub(super) struct Tally {
 
 pub(super) fn draw(
     stratum: &Stratum<'_>,
-    plans: &[Box<dyn Plan + '_>],
+    plans: &[&dyn Plan],
     meter: &Meter<'_>,
 ) -> Result<Vec<Tally>, Error> {
     let Some(samples) = plans.first().map(|plan| plan.samples()) else {
@@ -49,7 +48,7 @@ pub(super) fn draw(
             meter.advance(series.nrows())?;
             Ok(plans
                 .iter()
-                .map(|plan| scores(&**plan, series.view()))
+                .map(|plan| scores(*plan, series.view()))
                 .collect())
         };
         let scored: Vec<Vec<Vec<f64>>> =

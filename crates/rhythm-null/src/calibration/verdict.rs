@@ -1,16 +1,40 @@
 //! From scores to p-values and q-values.
 
 use rayon::prelude::*;
-use rhythm_core::{Error, Fit, Plan, Sampler, Stage};
+use rhythm_core::{
+    Error, Fit, Learnt, Plan, Sampler, Stage,
+    numerics::{fdr::step_up, random::Stream},
+};
 
-use super::{Calibration, splitting, stratum::Stratum, tail::Tail, tally};
-use crate::{Fdr, benjamini_hochberg, fdr::step_up, streams::Stream};
+use super::{Calibration, method::Method, splitting, stratum::Stratum, tail::Tail, tally};
+use crate::{Fdr, benjamini_hochberg, weighted_q_values};
 
 pub(super) struct Verdict {
     pub(super) p: Vec<f64>,
-    pub(super) q: Vec<f64>,
+    /// The empirical q-values, if they were asked for.
+    empirical: Option<Vec<f64>>,
     /// The smallest p that any row could have; 0 if that is not known.
     pub(super) floor: f64,
+}
+
+impl Verdict {
+    /// The q-values. Empirical ones hold only while rows are `ranked_by_score`.
+    pub(super) fn q_values(
+        &mut self,
+        fdr: Fdr,
+        learnt: &Learnt,
+        ranked_by_score: bool,
+    ) -> Vec<f64> {
+        match self.empirical.take().filter(|_| ranked_by_score) {
+            Some(q) => q,
+            None if fdr == Fdr::Weighted && learnt.rows.len() == self.p.len() => {
+                weighted_q_values(&self.p, |row| {
+                    (learnt.rows[row].level, learnt.rows[row].weight)
+                })
+            }
+            None => benjamini_hochberg(&self.p),
+        }
+    }
 }
 
 /// The verdict of the published p-values.
@@ -28,7 +52,7 @@ pub(super) fn published(method: &str, plan: &dyn Plan, fits: &[Fit]) -> Result<V
                 method: method.to_owned(),
             })?;
     Ok(Verdict {
-        q: benjamini_hochberg(&p),
+        empirical: None,
         p,
         floor: plan.smallest_p_nominal(),
     })
@@ -39,7 +63,7 @@ impl Calibration {
     pub(super) fn judge(
         &self,
         sampler: &dyn Sampler,
-        plans: &[Box<dyn Plan + '_>],
+        methods: &[Method<'_>],
         fits: &[Vec<Fit>],
         rows: usize,
     ) -> Result<(Vec<Verdict>, usize), Error> {
@@ -48,7 +72,13 @@ impl Calibration {
         let meter = self.meter(Stage::Drawing, draws);
         let tallies: Vec<_> = strata
             .par_iter()
-            .map(|stratum| tally::draw(stratum, plans, &meter))
+            .map(|stratum| {
+                let plans: Vec<_> = methods
+                    .iter()
+                    .map(|method| method.plan(stratum.number))
+                    .collect();
+                tally::draw(stratum, &plans, &meter)
+            })
             .collect::<Result<_, _>>()?;
 
         for (method, fits) in fits.iter().enumerate() {
@@ -60,9 +90,9 @@ impl Calibration {
             }
         }
 
-        let meter = self.meter(Stage::Refining, plans.len() * strata.len());
+        let meter = self.meter(Stage::Refining, methods.len() * strata.len());
         let verdict = |method: usize| {
-            let (plan, fits) = (&*plans[method], &fits[method]);
+            let fits = &fits[method];
             let highest = |rows: &[usize]| {
                 rows.iter()
                     .map(|&row| fits[row].score)
@@ -80,6 +110,7 @@ impl Calibration {
                 } else {
                     own
                 };
+                let plan = methods[method].plan(stratum.number);
                 let tail = splitting::tail(stratum, plan, &tallies[method], reach, &meter)?;
                 meter.advance(1).map(|()| tail)
             };
@@ -89,13 +120,19 @@ impl Calibration {
                 .zip(&highest)
                 .map(tail)
                 .collect::<Result<_, _>>()?;
-            Ok(self.calibrated(&strata, &tails, fits))
+            Ok(self.calibrated(sampler, &strata, &tails, fits))
         };
-        let verdicts = (0..plans.len()).into_par_iter().map(verdict);
+        let verdicts = (0..methods.len()).into_par_iter().map(verdict);
         Ok((verdicts.collect::<Result<_, Error>>()?, draws))
     }
 
-    fn calibrated(&self, strata: &[Stratum<'_>], tails: &[Tail], fits: &[Fit]) -> Verdict {
+    fn calibrated(
+        &self,
+        sampler: &dyn Sampler,
+        strata: &[Stratum<'_>],
+        tails: &[Tail],
+        fits: &[Fit],
+    ) -> Verdict {
         let (mut p, mut tested) = (vec![f64::NAN; fits.len()], Vec::new());
         for (stratum, tail) in strata.iter().zip(tails) {
             let rows = stratum
@@ -107,28 +144,23 @@ impl Calibration {
             tested.push(found.len() as f64);
             found.into_iter().for_each(|(row, found)| p[row] = found);
         }
-        let q = match self.fdr {
-            Fdr::BenjaminiHochberg => benjamini_hochberg(&p),
-            Fdr::Empirical => {
-                let keys: Vec<f64> = fits
-                    .iter()
-                    .zip(&p)
-                    .map(|(fit, p)| if p.is_nan() { *p } else { -fit.score })
-                    .collect();
-                step_up(&keys, |key| {
-                    tails
-                        .iter()
-                        .zip(&tested)
-                        .map(|(tail, rows)| rows * tail.p(-key))
-                        .sum()
-                })
-            }
-        };
+        let empirical = (self.fdr == Fdr::Empirical).then(|| {
+            let key = |(fit, p): (&Fit, &f64)| if p.is_nan() { *p } else { -fit.score };
+            let widen = |p: f64| sampler.learnt().map_or(p, |learnt| learnt.widen(p));
+            step_up(&fits.iter().zip(&p).map(key).collect::<Vec<_>>(), |key| {
+                let each = tails.iter().zip(&tested);
+                each.map(|(tail, rows)| rows * widen(tail.p(-key))).sum()
+            })
+        });
         let floor = tails
             .iter()
             .map(Tail::floor)
             .reduce(f64::min)
             .unwrap_or(0.0);
-        Verdict { p, q, floor }
+        Verdict {
+            p,
+            empirical,
+            floor,
+        }
     }
 }

@@ -80,8 +80,11 @@ impl Report {
         let page = Page::new(&self.title).section("Summary");
         let page = page.table(&["method", &called, "tested", "not tested"], lines);
         let all = outcomes.iter().flat_map(Outcome::findings);
-        let notes: std::collections::BTreeSet<_> = all.flat_map(Findings::notes).collect();
-        notes.into_iter().fold(page, |page, note| page.note(note))
+        let notes: std::collections::BTreeSet<_> = all
+            .flat_map(Findings::notes)
+            .map(ToString::to_string)
+            .collect();
+        notes.into_iter().fold(page, |page, note| page.note(&note))
     }
 
     fn rhythms(&self, page: Page, rows: &Rows<'_>, outcome: &Outcome) -> Page {

@@ -71,7 +71,7 @@ impl Detect {
         let mut files = self.record.is_some().then(Vec::new);
         let dataset = self.input.read(files.as_mut())?;
         let outcomes = self.analysis.analyse(&dataset, files.as_mut())?;
-        summary::print(&outcomes);
+        summary::print(&outcomes, dataset.table.sample_names());
 
         // The results come last, since a closed pipe ends the run.
         if let Some(fitted) = fitted {

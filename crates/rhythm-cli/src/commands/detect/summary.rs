@@ -4,11 +4,11 @@ use std::collections::{BTreeMap, HashSet};
 
 use rhythm::{Findings, Flags, Outcome, Status};
 
-use crate::terminal::say;
+use crate::{args::say_outlying, terminal::say};
 
 const FDR: f64 = 0.05;
 
-pub(super) fn print(outcomes: &[Outcome]) {
+pub(super) fn print(outcomes: &[Outcome], names: &[String]) {
     let Some(first) = outcomes.first() else {
         return;
     };
@@ -24,6 +24,9 @@ pub(super) fn print(outcomes: &[Outcome]) {
             .background()
             .unwrap_or("none, so p is the published p and is not calibrated");
         say(format_args!("{group}background: {background}"));
+        if let Some(shared) = outcome.shared_noise() {
+            say_outlying(&group, shared, |sample| &names[outcome.samples()[sample]]);
+        }
         for findings in outcome.findings() {
             say(format_args!("{group}{}", counts(findings)));
         }

@@ -27,7 +27,7 @@ impl Recipes {
         Ok(Self {
             colourings: noises
                 .iter()
-                .step_by(candidates.trends.len())
+                .step_by(candidates.trend_variances.len())
                 .map(colouring)
                 .collect(),
             slope_sds: noises

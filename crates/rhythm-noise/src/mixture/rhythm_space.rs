@@ -3,12 +3,28 @@
 use std::f64::consts::TAU;
 
 use rhythm_core::{
-    Setup,
+    Error, PeriodRange, Setup,
     ndarray::{Array2, Axis},
     numerics::linalg::symmetric_eigen,
 };
 
 const MOST_COLUMNS: usize = 20;
+
+/// Periods within this ratio of the common one are allowed for in every row, as 20 and 28 hours are
+/// about 24. More would leave little to learn the noise from.
+const NEAR: f64 = 1.2 + 1e-9;
+
+/// The part of the range that is near the likeliest period.
+pub(crate) fn near(setup: &Setup) -> Result<PeriodRange, Error> {
+    let (range, centre) = (setup.periods(), setup.likeliest_period());
+    if range.longest() / range.shortest() <= NEAR * NEAR {
+        return Ok(range);
+    }
+    PeriodRange::new(
+        range.shortest().max(centre / NEAR),
+        range.longest().min(centre * NEAR),
+    )
+}
 
 /// How much of a rhythm to allow for.
 #[derive(Clone, Copy)]
@@ -33,9 +49,10 @@ pub(super) const CLEAR: Allowance = Allowance {
 
 /// The principal components of rhythms of all phases and periods, as columns in time order. They
 /// leave some of the distinct times to show the noise.
-pub(super) fn rhythm_space(setup: &Setup, allowance: Allowance) -> Vec<Vec<f64>> {
-    let (design, range) = (setup.design(), setup.periods());
-    let periods = range.spaced(5 + 2 * (3.0 * setup.drift() + 0.7).min(10.0) as usize);
+pub(super) fn rhythm_space(setup: &Setup, allowance: Allowance) -> Result<Vec<Vec<f64>>, Error> {
+    let (design, range) = (setup.design(), near(setup)?);
+    let drift = Setup::new(design.clone(), range).drift();
+    let periods = range.spaced(5 + 2 * (3.0 * drift + 0.7).min(10.0) as usize);
     let times = design.in_time_order(design.times());
     let mut waves = Array2::from_shape_fn(
         (2 * allowance.harmonics.len() * periods.len(), times.len()),
@@ -57,7 +74,7 @@ pub(super) fn rhythm_space(setup: &Setup, allowance: Allowance) -> Vec<Vec<f64>>
         wave -= wave.mean().unwrap_or(0.0);
     }
     let Some((variances, mixtures)) = symmetric_eigen(waves.dot(&waves.t()).view()) else {
-        return Vec::new();
+        return Ok(Vec::new());
     };
     let distinct = design.distinct_times().len();
     let room = (distinct / 4)
@@ -68,9 +85,9 @@ pub(super) fn rhythm_space(setup: &Setup, allowance: Allowance) -> Vec<Vec<f64>>
         .take(room)
         .filter(|&&variance| variance > allowance.negligible * variances[0])
         .count();
-    mixtures
+    Ok(mixtures
         .axis_iter(Axis(1))
         .take(count)
         .map(|mixture| mixture.dot(&waves).to_vec())
-        .collect()
+        .collect())
 }

@@ -9,8 +9,7 @@ use rhythm_core::{
     Design, Error, Noise,
     ndarray::{Array2, ArrayView2},
     numerics::{
-        batch::Batch,
-        batch::Needs,
+        batch::{Batch, Needs},
         blocks::block_rows,
         lanes::*,
         projector::{Nuisance, Projector},
@@ -54,7 +53,7 @@ impl<'a, 't> Likelihood<'a, 't> {
         Ok(Self {
             design,
             marginals,
-            trends: &candidates.trends,
+            trends: candidates.trend_variances,
             nuisances,
         })
     }

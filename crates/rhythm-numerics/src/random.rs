@@ -1,15 +1,42 @@
-//! Standard normal numbers by the transform of Box & Muller (1958), on vectors. One at a time, they
+//! Random numbers that depend on the seed and on what they are for, never on the thread.
+//!
+//! Normal numbers come from the transform of Box & Muller (1958), on vectors. One at a time, they
 //! took nearly half of the Fourier score's calibration.
 
 use fearless_simd::u64x8;
-use rand::Rng;
-use rhythm_core::{
-    ndarray::{Array2, s},
-    numerics::lanes::*,
-};
+use ndarray::{Array2, s};
+use rand::{Rng, RngExt, SeedableRng};
+use rand_xoshiro::Xoshiro256PlusPlus;
+
+use crate::lanes::*;
+
+/// The root of a tree of generators.
+#[derive(Clone, Copy, Debug)]
+pub struct Stream(pub u64);
+
+impl Stream {
+    /// One of the streams below this one.
+    #[must_use]
+    pub fn branch(self, index: u64) -> Self {
+        Self(self.generator().random::<u64>().wrapping_add(index))
+    }
+
+    /// The generator of one of this stream's numbered draws. Seeding scrambles the sum.
+    pub fn leaf(self, index: usize) -> impl Rng + use<> {
+        Xoshiro256PlusPlus::seed_from_u64(
+            self.0
+                .wrapping_mul(0xD134_2543_DE82_EF95)
+                .wrapping_add(index as u64),
+        )
+    }
+
+    fn generator(self) -> Xoshiro256PlusPlus {
+        Xoshiro256PlusPlus::seed_from_u64(self.0)
+    }
+}
 
 /// One row of `count` numbers from each generator, so that any row can be made again alone.
-pub(crate) fn normal_rows(
+pub fn normal_rows(
     generators: impl ExactSizeIterator<Item = impl Rng>,
     count: usize,
 ) -> Array2<f64> {
@@ -27,7 +54,7 @@ pub(crate) fn normal_rows(
 }
 
 /// A table from one generator.
-pub(crate) fn normal_table(generator: &mut impl Rng, (rows, count): (usize, usize)) -> Array2<f64> {
+pub fn normal_table(generator: &mut impl Rng, (rows, count): (usize, usize)) -> Array2<f64> {
     let words = (0..(rows * count).div_ceil(2)).map(|_| generator.next_u64());
     table_of(words.collect(), rows, count)
 }
@@ -58,10 +85,10 @@ fn transform<S: Simd>(simd: S, words: &[u64]) -> Vec<f64> {
 
 #[cfg(test)]
 mod tests {
-    use rhythm_core::numerics::special::normal_tail;
+    use crate::special::normal_tail;
 
     use super::*;
-    use crate::streams::Stream;
+    use Stream;
 
     #[test]
     fn numbers_are_normal_and_independent() {

@@ -4,12 +4,12 @@ use std::collections::BTreeMap;
 
 use rayon::prelude::*;
 use rhythm_core::{
-    Error,
+    Error, Noise,
     ndarray::{Array1, Array2, Axis, concatenate},
     numerics::special::normal_quantile,
 };
 
-use super::{candidates::Candidates, likelihood::Block, mixture::Mixture};
+use super::{candidates::Candidates, likelihood::Block};
 use crate::marginals::{Class, Marginals};
 
 /// The width of a cell in each [`Candidates::severity`]. The first is about as fine as 48 samples
@@ -29,20 +29,22 @@ pub(super) struct Strata {
     models: Vec<usize>,
     /// For each stratum, the normal numbers at which each of `models` gives way to the next.
     boundaries: Vec<Vec<f64>>,
+    /// For each stratum, the mean of its rows' probable models.
+    noises: Vec<Noise>,
 }
 
 impl Strata {
     pub(super) fn new(
         candidates: &Candidates,
-        mixture: &Mixture,
+        weights: &Array1<f64>,
         marginals: &Marginals<'_>,
         rows: usize,
         rounds: impl Iterator<Item = impl ParallelIterator<Item = Block>>,
     ) -> Result<Self, Error> {
-        let weights = Array1::from_shape_fn(candidates.len(), |model| {
-            mixture.weight(candidates.levels(model))
+        let severities = (0..candidates.len()).map(|model| {
+            let severity = candidates.severity(model)?;
+            Ok::<_, Error>([severity.correlation, severity.trend])
         });
-        let severities = (0..candidates.len()).map(|model| candidates.severity(model));
         let severities = Array2::from(severities.collect::<Result<Vec<_>, _>>()?);
         let offsets = (&severities - weights.dot(&severities)) / Array1::from(WIDTHS.to_vec());
         let column = weights.view().insert_axis(Axis(1));
@@ -84,7 +86,7 @@ impl Strata {
                     *posteriors
                         .entry(cell)
                         .or_insert_with(|| Array1::zeros(sum.len())) +=
-                        &(sum.mapv(f64::from) * &weights);
+                        &(sum.mapv(f64::from) * weights);
                 }
             }
         }
@@ -103,7 +105,7 @@ impl Strata {
         let overall = severities.sum_axis(Axis(1));
         let mut models: Vec<usize> = (0..weights.len()).collect();
         models.sort_by(|&a, &b| overall[a].total_cmp(&overall[b]));
-        let leaning = (&severities.column(0) * candidates.caution).exp();
+        let leaning = (&severities.column(0) * candidates.leaning).exp();
         let boundaries = |pooled: &Array1<f64>| {
             let pooled = pooled * &leaning;
             let (total, mut below) = (pooled.sum(), 0.0);
@@ -119,12 +121,16 @@ impl Strata {
                 .map(|cell| cell.as_ref().map(|cell| stratum_of[cell]))
                 .collect(),
             boundaries: pooled.iter().map(boundaries).collect(),
+            noises: pooled
+                .iter()
+                .map(|pooled| candidates.mean(pooled))
+                .collect::<Result<_, _>>()?,
             models,
         })
     }
 
-    pub(super) fn count(&self) -> usize {
-        self.boundaries.len()
+    pub(super) fn noises(&self) -> &[Noise] {
+        &self.noises
     }
 
     pub(super) fn of(&self, row: usize) -> Option<u32> {

@@ -90,3 +90,20 @@ fn mixed(block: &Array2<f64>, weights: &Array1<f64>) -> Array1<f64> {
         .for_each(|(line, &weight)| mixed.scaled_add(weight, &line));
     mixed
 }
+
+#[cfg(test)]
+mod tests {
+    use rhythm_core::ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn components_that_rows_tell_apart_get_their_counts() {
+        let likelihoods = Array2::from_shape_fn((2, 100), |(component, row)| {
+            f64::from((row < 30) == (component == 0))
+        });
+        let mut weights = array![0.9, 0.1];
+        assert!(climb(&[likelihoods], &array![1.0, 1.0], &mut weights) > 0.0);
+        approx::assert_abs_diff_eq!(weights[0], 31.0 / 102.0, epsilon = 0.01);
+    }
+}

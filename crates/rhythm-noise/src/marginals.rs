@@ -21,27 +21,34 @@ use rhythm_core::{
 
 /// How far a row's values are from normal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) enum Shape {
+pub enum Shape {
+    /// As normal values would be.
     Normal,
+    /// Up to a quarter of the variance departs from the normal scores.
     Mild,
+    /// Up to half of it does.
     Strong,
+    /// More does.
     Extreme,
 }
 
 /// What a row's null distribution depends on, apart from its noise.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct Class {
-    pub(crate) shape: Shape,
+pub struct Class {
+    /// The shape of its values.
+    pub shape: Shape,
     gaps: u8,
 }
 
 impl Class {
-    pub(crate) fn number(self) -> u32 {
+    /// A number that no other class has.
+    pub fn number(self) -> u32 {
         4 * u32::from(self.gaps) + self.shape as u32
     }
 }
 
-pub(crate) struct Marginals<'a> {
+/// The distributions of values in a table's rows.
+pub struct Marginals<'a> {
     design: Design,
     table: CowArray<'a, f64, Ix2>,
     /// Each row's number of values and class; `None` if it cannot be tested.
@@ -53,16 +60,26 @@ pub(crate) struct Marginals<'a> {
 }
 
 impl<'a> Marginals<'a> {
-    pub(crate) fn new(design: &Design, table: ArrayView2<'a, f64>) -> Result<Self, Error> {
+    /// Classes every row, once the effects of covariates and subjects are removed.
+    ///
+    /// # Errors
+    /// If the table does not have one column a sample.
+    pub fn new(design: &Design, table: impl Into<CowArray<'a, f64, Ix2>>) -> Result<Self, Error> {
+        let mut table = table.into();
+        design.check_columns(table.view())?;
+        if design.has_effects() {
+            table = residuals(design, table.view())?.into_owned().into();
+        }
+        let (count, values) = (table.nrows(), table.len());
         let samples = design.samples();
         let mut marginals = Self {
             design: design.clone(),
-            table: residuals(design, table)?,
+            table,
             rows: Vec::new(),
             sorted: Vec::new(),
             normal_scores: (0..=samples).map(|_| OnceLock::new()).collect(),
         };
-        let (mut rows, mut sorted) = (vec![None; table.nrows()], vec![0; table.len()]);
+        let (mut rows, mut sorted) = (vec![None; count], vec![0; values]);
         let size = block_rows(samples);
         let blocks = rows
             .par_chunks_mut(size)
@@ -105,12 +122,18 @@ impl<'a> Marginals<'a> {
         Ok(marginals)
     }
 
-    pub(crate) fn class(&self, row: usize) -> Option<Class> {
+    /// A row's class; `None` if it cannot be tested.
+    pub fn class(&self, row: usize) -> Option<Class> {
         self.rows
             .get(row)
             .copied()
             .flatten()
             .map(|(_, class)| class)
+    }
+
+    /// The table, less the effects of covariates and subjects.
+    pub(crate) fn values(&self) -> ArrayView2<'_, f64> {
+        self.table.view()
     }
 
     pub(crate) fn has_gaps(&self, row: usize) -> bool {
@@ -201,7 +224,7 @@ impl<'a> Marginals<'a> {
     }
 
     /// Writes the row's own values, in the order of the ranks of `draw`, around the row's gaps.
-    pub(crate) fn with_values(
+    pub fn with_values(
         &self,
         row: usize,
         draw: &mut [f64],
@@ -245,7 +268,7 @@ fn least_departure(departures: impl Iterator<Item = f32> + Clone) -> f32 {
 
 /// Reusable room for ranking.
 #[derive(Default)]
-pub(crate) struct Ranks {
+pub struct Ranks {
     ranks: Vec<usize>,
     order: Vec<usize>,
 }

@@ -1,36 +1,10 @@
-//! Random numbers that depend on the seed and on what they are for, never on the thread.
+//! Draws from a background, outside a calibration.
 
-use rand::{RngExt, SeedableRng};
-use rand_xoshiro::Xoshiro256PlusPlus;
 use rhythm_core::{
     Background, Error, Setup,
     ndarray::{Array2, ArrayView2, Axis},
+    numerics::random::{Stream, normal_rows, normal_table},
 };
-
-use crate::normals::{normal_rows, normal_table};
-
-/// The root of a tree of generators.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Stream(pub(crate) u64);
-
-impl Stream {
-    pub(crate) fn branch(self, index: u64) -> Self {
-        Self(self.generator().random::<u64>().wrapping_add(index))
-    }
-
-    /// The generator of one of this stream's numbered draws. Seeding scrambles the sum.
-    pub(crate) fn leaf(self, index: usize) -> Xoshiro256PlusPlus {
-        Xoshiro256PlusPlus::seed_from_u64(
-            self.0
-                .wrapping_mul(0xD134_2543_DE82_EF95)
-                .wrapping_add(index as u64),
-        )
-    }
-
-    fn generator(self) -> Xoshiro256PlusPlus {
-        Xoshiro256PlusPlus::seed_from_u64(self.0)
-    }
-}
 
 /// One imitation of each row of `table`. Rows that cannot be imitated are NaN.
 ///
@@ -84,7 +58,7 @@ pub(crate) fn draw_by_plan(
     };
     if sampler.stratum(0).is_some() {
         // Numbers beyond one a value are made from the first, by scrambling its bits.
-        let mut generator = Stream(normals[0].to_bits()).generator();
+        let mut generator = Stream(normals[0].to_bits()).leaf(0);
         let mut all = normal_table(&mut generator, (1, sampler.normals()));
         all.iter_mut()
             .zip(normals)
