@@ -7,9 +7,7 @@ use rhythm_core::{
     ndarray::{ArrayView2, Axis},
 };
 
-use crate::{
-    Evidence, FirstLook, NoiseModel, Recolouring, Rows, SampleCovariance, Subspaces, other_rhythm,
-};
+use crate::{Evidence, FirstLook, NoiseModel, Rows, SampleCovariance, Subspaces, other_rhythm};
 
 /// Enough rows to know their mean periodogram to a few percent.
 const SPECTRUM_ROWS: usize = 1024;
@@ -44,13 +42,7 @@ impl Default for Learner {
 struct Draft {
     rows: Rows,
     look: FirstLook,
-    shared: Option<Shared>,
-}
-
-struct Shared {
-    spaces: Subspaces,
-    sample: SampleCovariance,
-    evidence: Evidence,
+    evidence: Option<Evidence>,
 }
 
 impl Learner {
@@ -85,17 +77,15 @@ impl Learner {
         let finish = |(group, draft): (usize, &Draft)| {
             let others = drafts.iter().enumerate().filter(|other| other.0 != group);
             let others: Vec<_> = others
-                .filter_map(|other| Some(&other.1.shared.as_ref()?.evidence))
+                .filter_map(|other| other.1.evidence.as_ref())
                 .collect();
             let belief = draft
-                .shared
+                .evidence
                 .as_ref()
-                .map(|shared| shared.evidence.belief(&others));
-            let recolouring = (draft.shared.as_ref().zip(belief.as_ref()))
+                .map(|evidence| evidence.belief(&others));
+            let recolouring = (draft.evidence.as_ref().zip(belief.as_ref()))
                 .filter(|_| self.hidden_factors)
-                .and_then(|(shared, belief)| {
-                    Recolouring::new(&shared.spaces, &shared.sample, &belief.covariance)
-                });
+                .and_then(|(evidence, belief)| evidence.recolouring(belief));
             meter.advance(1)?;
             let model = NoiseModel::new(
                 groups[group].1,
@@ -116,22 +106,17 @@ impl Draft {
         let sample = table.select(Axis(0), &rows.sample(SPECTRUM_ROWS));
         let look = FirstLook::new(&with_other_rhythm(setup, sample.view())?, table, &rows)?;
         meter.advance(1)?;
-        let shared = (table.ncols() <= SampleCovariance::MAX_SAMPLES).then(|| {
+        let evidence = (table.ncols() <= SampleCovariance::MAX_SAMPLES).then(|| {
             let (spaces, quiet) = (
                 Subspaces::of_rhythm(look.setup()),
                 look.without_distant_rhythms(table),
             );
             let sample = SampleCovariance::learn(&spaces, quiet.view(), &rows)?;
-            let evidence = Evidence::new(look.setup(), &spaces, &sample)?;
-            Some(Shared {
-                spaces,
-                sample,
-                evidence,
-            })
+            Evidence::new(look.setup(), spaces, sample)
         });
         meter.advance(1)?;
         Ok(Self {
-            shared: shared.flatten(),
+            evidence: evidence.flatten(),
             rows,
             look,
         })

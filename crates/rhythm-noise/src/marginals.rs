@@ -55,6 +55,8 @@ pub struct Marginals<'a> {
     rows: Vec<Option<(u16, Class)>>,
     /// Each row's columns, from its smallest value to its largest.
     sorted: Vec<u16>,
+    /// See [`Marginals::reliability`].
+    reliabilities: Vec<f32>,
     /// The expected sorted values of a normal sample, by its size.
     normal_scores: Vec<OnceLock<Vec<f64>>>,
 }
@@ -77,6 +79,7 @@ impl<'a> Marginals<'a> {
             table,
             rows: Vec::new(),
             sorted: Vec::new(),
+            reliabilities: Vec::new(),
             normal_scores: (0..=samples).map(|_| OnceLock::new()).collect(),
         };
         let (mut rows, mut sorted) = (vec![None; count], vec![0; values]);
@@ -119,6 +122,8 @@ impl<'a> Marginals<'a> {
         };
         marginals.rows = rows.into_iter().map(|row| row.map(classed)).collect();
         marginals.sorted = sorted;
+        let rows = (0..count).into_par_iter().with_min_len(1024);
+        marginals.reliabilities = rows.map(|row| marginals.share_kept(row) as f32).collect();
         Ok(marginals)
     }
 
@@ -134,6 +139,42 @@ impl<'a> Marginals<'a> {
     /// The table, less the effects of covariates and subjects.
     pub(crate) fn values(&self) -> ArrayView2<'_, f64> {
         self.table.view()
+    }
+
+    /// The share of the variance of normal scores that a row's ties leave. It is taken to be at least a
+    /// half, since rows with more ties say next to nothing of their correlation.
+    pub(crate) fn reliability(&self, row: usize) -> f64 {
+        self.reliabilities[row].into()
+    }
+
+    fn share_kept(&self, row: usize) -> f64 {
+        if self
+            .class(row)
+            .is_none_or(|class| class.shape == Shape::Normal)
+        {
+            return 1.0;
+        }
+        let whole: f64 = self
+            .scores(self.sorted(row).len())
+            .iter()
+            .map(|score| score * score)
+            .sum();
+        let kept: f64 = self
+            .ties(row)
+            .map(|(tie, score)| tie.len() as f64 * score * score)
+            .sum();
+        (kept / whole).max(0.5)
+    }
+
+    /// Each run of a row's columns with equal values, and the mean of their normal scores.
+    fn ties(&self, row: usize) -> impl Iterator<Item = (&[u16], f64)> {
+        let (values, sorted) = (self.table.row(row), self.sorted(row));
+        let mut scores = self.scores(sorted.len());
+        let ties = sorted.chunk_by(move |&a, &b| values[usize::from(a)] == values[usize::from(b)]);
+        ties.map(move |tie| {
+            let shared = scores.split_off(..tie.len()).unwrap_or_default();
+            (tie, shared.iter().sum::<f64>() / tie.len() as f64)
+        })
     }
 
     pub(crate) fn has_gaps(&self, row: usize) -> bool {
@@ -200,11 +241,7 @@ impl<'a> Marginals<'a> {
             .class(row)
             .is_some_and(|class| class.shape != Shape::Normal)
         {
-            let sorted = self.sorted(row);
-            let mut scores = self.scores(sorted.len());
-            for tie in sorted.chunk_by(|&a, &b| values[usize::from(a)] == values[usize::from(b)]) {
-                let shared = scores.split_off(..tie.len()).unwrap_or_default();
-                let score = shared.iter().sum::<f64>() / tie.len() as f64;
+            for (tie, score) in self.ties(row) {
                 tie.iter()
                     .for_each(|&column| out[usize::from(column)] = score);
             }

@@ -18,6 +18,7 @@ use crate::{
     marginals::{Marginals, Ranks, Shape},
     rows::{moments, spread},
     shared::nuisance_and_rhythm,
+    variance::Predictive,
 };
 
 /// The normal numbers that a draw takes beyond one a sample: to choose the model, for the slope, and
@@ -34,8 +35,8 @@ pub struct NoiseModel<'a> {
     belief: Option<Belief>,
     mixture: Mixture,
     marginals: Marginals<'a>,
-    /// For each stratum, what gives its draws the variance 1 once they are whitened.
-    scales: Vec<f64>,
+    /// For each stratum, the variances of its draws; absent if they do not matter.
+    variances: Vec<Option<Predictive>>,
 }
 
 impl<'a> NoiseModel<'a> {
@@ -74,7 +75,7 @@ impl<'a> NoiseModel<'a> {
             belief,
             mixture,
             marginals,
-            scales: Vec::new(),
+            variances: Vec::new(),
         };
         model.moderate(rows)?;
         Ok(model)
@@ -147,17 +148,28 @@ impl<'a> NoiseModel<'a> {
             .enumerate()
             .map(stratum)
             .collect::<Result<_, _>>()?;
-        let scale = |(setup, members): (&Setup, &Vec<usize>)| match setup.prior_df() > 0.0 {
-            true => self.pilot_scale(setup, &spread(members, PILOT_DRAWS)),
-            false => 1.0,
+        let predictive = |class: usize| {
+            self.predictive(
+                &prior,
+                class,
+                &strata[class],
+                &spread(&members[class], PILOT_DRAWS),
+            )
         };
-        self.scales = strata.par_iter().zip(&members).map(scale).collect();
+        self.variances = (0..strata.len()).into_par_iter().map(predictive).collect();
         self.learnt.strata = strata;
         Ok(())
     }
 
-    /// What brings the variances of a stratum's draws to those of standard normal numbers.
-    fn pilot_scale(&self, setup: &Setup, members: &[usize]) -> f64 {
+    /// The variances to give a stratum's draws, so that once whitened they vary as its rows do.
+    fn predictive(
+        &self,
+        prior: &VariancePrior,
+        class: usize,
+        setup: &Setup,
+        members: &[usize],
+    ) -> Option<Predictive> {
+        prior.predictive(class, 0.0)?;
         let (design, samples) = (setup.design(), setup.design().samples());
         let normals = normal_table(&mut Stream(0).leaf(0), (PILOT_DRAWS, self.normals()));
         let [mut drawn, mut plain] = [(); 2].map(|()| Array2::zeros((PILOT_DRAWS, samples)));
@@ -178,11 +190,11 @@ impl<'a> NoiseModel<'a> {
             [(drawn, setup.noise()), (plain, Noise::INDEPENDENT)].map(|(values, noise)| {
                 residual_variances(design, &nuisance_and_rhythm(setup, noise), values.view())
             });
-        let ratios = plain
-            .iter()
-            .zip(&drawn)
-            .map(|(plain, drawn)| plain.ln_value - drawn.ln_value);
-        (moments(ratios).mean / 2.0).exp()
+        let [drawn, plain] = [drawn, plain].map(|own| moments(own.iter().map(|row| row.ln_value)));
+        let mut predictive =
+            prior.predictive(class, (drawn.squares - plain.squares) / PILOT_DRAWS as f64)?;
+        predictive.scale *= ((plain.mean - drawn.mean) / 2.0).exp();
+        Some(predictive)
     }
 
     /// One draw like `row`. It has the standard deviation `sd` if that is given, and otherwise any.
@@ -199,8 +211,11 @@ impl<'a> NoiseModel<'a> {
         ArrayViewMut1::from(&mut *room).assign(&normals.slice(s![..samples]));
         self.mixture
             .colour(row, normals[samples], normals[samples + 1], room);
-        if let Some(sd) = sd {
-            room.iter_mut().for_each(|value| *value *= sd);
+        // Ties blurred the correlation that was learnt, and will blur the draw's once more.
+        let sharpening = self.marginals.reliability(row).recip() - 1.0;
+        let unit = sd.unwrap_or(1.0);
+        for (value, normal) in room.iter_mut().zip(normals) {
+            *value = (*value + sharpening * (*value - normal)) * unit;
         }
         if self
             .marginals
@@ -235,10 +250,10 @@ impl Sampler for NoiseModel<'_> {
     ) {
         let (mut room, mut ranks) = (vec![0.0; out.ncols()], Ranks::default());
         for ((&row, normals), out) in rows.iter().zip(normals.rows()).zip(out.rows_mut()) {
-            let stratum = self.stratum(row).unwrap_or(0) as usize;
-            let df = self.learnt.strata[stratum].prior_df();
-            let sd =
-                (df > 0.0).then(|| self.scales[stratum] * prior_sd(df, normals[room.len() + 2]));
+            let variances = self
+                .stratum(row)
+                .and_then(|stratum| self.variances[stratum as usize]);
+            let sd = variances.map(|variances| variances.sd(normals[room.len() + 2]));
             self.draw(row, normals, sd, &mut room, &mut ranks, out);
         }
     }
@@ -250,13 +265,6 @@ impl Sampler for NoiseModel<'_> {
     fn summary(&self) -> Option<String> {
         Some(crate::summary::of(&self.learnt))
     }
-}
-
-/// The root of `df` over a chi-squared variable, from a normal one (Wilson & Hilferty 1931).
-fn prior_sd(df: f64, normal: f64) -> f64 {
-    let variance = 2.0 / (9.0 * df);
-    let root = (1.0 - variance + normal * variance.sqrt()).max(0.01);
-    (root * root.sqrt()).recip()
 }
 
 /// The mean square, with its degrees of freedom, of what the nuisance leaves of each row.
@@ -296,25 +304,4 @@ fn in_lanes<S: Simd>(
     }
     variances.truncate(rows.nrows());
     variances
-}
-
-#[cfg(test)]
-mod tests {
-    use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
-
-    use super::*;
-
-    #[test]
-    fn drawn_variances_follow_the_prior() {
-        for (df, normal) in [(4.0, -1.0), (4.0, 2.0), (30.0, -3.0)] {
-            let exact = ChiSquared::new(df)
-                .unwrap()
-                .inverse_cdf(Normal::standard().cdf(normal));
-            approx::assert_relative_eq!(
-                prior_sd(df, normal),
-                (df / exact).sqrt(),
-                max_relative = 0.01
-            );
-        }
-    }
 }

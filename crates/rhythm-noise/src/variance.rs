@@ -74,6 +74,8 @@ struct Class {
     /// From the trend to the logarithm of the prior variance.
     offset: f64,
     df: f64,
+    /// The variance of the logarithms of its rows' true variances.
+    scatter: f64,
 }
 
 /// Remembers a function of the degrees of freedom, which neighbouring rows mostly share.
@@ -131,6 +133,17 @@ impl VariancePrior {
         self.classes.get(class).map_or(0.0, |class| class.df)
     }
 
+    /// The distribution of a class's variances over their priors, for draws whose logarithms scatter
+    /// by `already` for other reasons. `None` if its rows say nothing of each other.
+    pub(crate) fn predictive(&self, class: usize, already: f64) -> Option<Predictive> {
+        let class = self.classes.get(class).filter(|class| class.df > 0.0)?;
+        let df = 2.0 * inverse_trigamma((class.scatter - already.max(0.0)).max(1e-4));
+        Some(Predictive {
+            df,
+            scale: ((ln_bias(df) - ln_bias(class.df)) / 2.0).exp(),
+        })
+    }
+
     /// The logarithm of a row's prior variance.
     pub fn ln_prior(&self, row: &Variance) -> f64 {
         let class = self.classes.get(row.class).copied().unwrap_or_default();
@@ -153,6 +166,22 @@ impl VariancePrior {
         }
         let own = row.df * (row.ln_value - ln_prior).exp();
         ln_prior + ((prior_df + own.max(0.0)) / (prior_df + row.df)).ln()
+    }
+}
+
+/// A scaled inverse chi-squared distribution.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Predictive {
+    df: f64,
+    pub(crate) scale: f64,
+}
+
+impl Predictive {
+    /// The root of a draw, from a normal number (Wilson & Hilferty 1931).
+    pub(crate) fn sd(self, normal: f64) -> f64 {
+        let variance = 2.0 / (9.0 * self.df);
+        let root = (1.0 - variance + normal * variance.sqrt()).max(0.01);
+        self.scale / (root * root.sqrt())
     }
 }
 
@@ -198,11 +227,12 @@ impl Class {
         let mean = sum / count;
         // Few rows may agree by chance, so their scatter is taken a standard error and a half higher.
         let scatter = (squares - sum * mean) / (count - 1.0) * (1.0 + 1.5 * (2.0 / count).sqrt());
-        let excess = (scatter - chance / count).max(trigamma(MOST_DF / 2.0));
-        match 2.0 * inverse_trigamma(excess) {
+        let scatter = scatter - chance / count;
+        match 2.0 * inverse_trigamma(scatter.max(trigamma(MOST_DF / 2.0))) {
             df if df >= 1.0 => Self {
                 offset: mean + ln_bias(df),
                 df,
+                scatter,
             },
             _ => Self::default(),
         }
@@ -272,6 +302,18 @@ mod tests {
             }
         };
         (0..20_000).map(row).collect()
+    }
+
+    #[test]
+    fn drawn_variances_follow_the_prior() {
+        use statrs::distribution::{ChiSquared, ContinuousCDF, Normal};
+        for (df, normal) in [(4.0, -1.0), (4.0, 2.0), (30.0, -3.0)] {
+            let exact = ChiSquared::new(df)
+                .unwrap()
+                .inverse_cdf(Normal::standard().cdf(normal));
+            let drawn = Predictive { df, scale: 1.0 }.sd(normal);
+            approx::assert_relative_eq!(drawn, (df / exact).sqrt(), max_relative = 0.01);
+        }
     }
 
     #[test]

@@ -137,6 +137,17 @@ impl Nuisance {
         self.correlation.covariance() + &line * &line.t() * self.slope_variance
     }
 
+    /// The logarithm of the determinant of that covariance in the directions that are not removed,
+    /// but for a constant.
+    pub fn ln_determinant(&self) -> f64 {
+        dispatch!(level(), simd => {
+            let mut projector = Projector::new(simd);
+            projector.prepare(simd, self, &vec![splat(simd, 1.0); self.line.len()]);
+            let along_line = projector.line_squares[0] * self.slope_variance;
+            projector.ln_determinants(simd)[0] + along_line.ln_1p()
+        })
+    }
+
     /// The noise, without its trend.
     pub fn correlation(&self) -> &Correlation {
         &self.correlation

@@ -73,7 +73,10 @@ pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error>
         true => Transform::Log2,
         false => Transform::None,
     };
-    if levels.len() < PANEL_ROWS || share(|value| value.fract() == 0.0) < WHOLE_SHARE {
+    if levels.len() < PANEL_ROWS
+        || values.ncols() < 3
+        || share(|value| value.fract() == 0.0) < WHOLE_SHARE
+    {
         return Ok(measured);
     }
     let (low, wide) = (
@@ -86,12 +89,16 @@ pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error>
     let ratios =
         &rows / &ndarray::Array2::from_shape_fn((sample.len(), 1), |(row, _)| sample[row].0);
     let depths = ratios.map_axis(Axis(0), |column| finite_mean(column.iter().copied()));
-    let scatter = |ratios: ArrayView2<'_, f64>| {
-        finite_mean(ratios.iter().map(|ratio| (ratio - 1.0).powi(2))).sqrt()
-    };
-    let noise = scatter((&ratios / &depths).view());
+    // Second differences leave out what is smooth, such as a well's own amplitude and phase.
+    let bends = (&ratios / &depths)
+        .diff(2, Axis(1))
+        .abs()
+        .into_iter()
+        .filter(|bend| bend.is_finite());
+    let noise = Data::new(bends.collect::<Vec<_>>()).median() / (0.6745 * 6_f64.sqrt());
     let by_chance = 2.0 * noise / (sample.len() as f64).sqrt();
-    let matters = scatter(depths.view().insert_axis(Axis(0))) > SAME_DEPTH + by_chance;
+    let swing = finite_mean(depths.iter().map(|depth| (depth - 1.0).powi(2))).sqrt();
+    let matters = swing > SAME_DEPTH + by_chance;
     match matters && noise > INSTRUMENT_NOISE && values.ncols() <= RECORDING_SAMPLES {
         true => Err(Error::TransformNeeded),
         false => Ok(measured),

@@ -130,7 +130,7 @@ impl Candidates {
             self.shares
                 .extend([0.05, 0.2, 0.45, 0.7, 0.9].map(Share::White));
             self.penalties.share = if one_cycle {
-                crate::knob("W1", 0.002)
+                0.0
             } else {
                 crate::knob("WP", 0.03)
             };

@@ -89,8 +89,19 @@ impl SampleCovariance {
         Some(Self { bands, pooled })
     }
 
-    /// How much variance the shapes of the table's faint rhythms may add to the harmonics, as a
-    /// multiple of the noise's.
+    /// The mean of the bands' [`Band::harmonic_allowance`].
+    pub(super) fn harmonic_allowance(&self, spaces: &Subspaces) -> f64 {
+        let each = self
+            .bands
+            .iter()
+            .map(|band| band.harmonic_allowance(spaces));
+        each.sum::<f64>() / self.bands.len() as f64
+    }
+}
+
+impl Band {
+    /// How much variance the shapes of faint rhythms may add to the harmonics, as a multiple of the
+    /// noise's.
     ///
     /// The harmonics' variance is regressed on the fundamental's, over the rows. Faint rhythms are
     /// allowed to be twice as far from a cosine as that slope says, up to the 0.6 of a sharp peak.
@@ -103,42 +114,31 @@ impl SampleCovariance {
         else {
             return 0.0;
         };
-        let allowance = |band: &Band| {
-            let harmonics = band
-                .residuals
-                .dot(&spaces.harmonics)
-                .pow2()
-                .sum_axis(Axis(1));
-            let rest = band.residuals.pow2().sum_axis(Axis(1)) - &harmonics;
-            // The other directions, moderated as before, give the noise without the harmonics.
-            let typical = (&rest / &band.variances).dot(&band.weights)
-                / band.weights.sum()
-                / (directions - count);
-            let variances =
-                (rest + &band.variances * (typical * (band.df - directions))) / (band.df - count);
-            let quiet = quietness(
-                &band.values.dot(rhythm),
-                &variances,
-                band.df - count,
-                &band.weights,
-            );
-            let weights = &quiet * &band.weights;
-            let sizes = quiet.recip() - band.weights.sum() / weights.sum();
-            let slope = (&sizes * &weights).dot(&(harmonics / count / &variances))
-                / sizes.pow2().dot(&weights);
-            (2.0 * slope).clamp(0.0, 0.6) * rhythm_variance(&quiet, &band.weights)
-        };
-        let sum: f64 = self
-            .bands
-            .iter()
-            .map(allowance)
-            .filter(|own| own.is_finite())
-            .sum();
-        sum / self.bands.len() as f64
+        let harmonics = self
+            .residuals
+            .dot(&spaces.harmonics)
+            .pow2()
+            .sum_axis(Axis(1));
+        let rest = self.residuals.pow2().sum_axis(Axis(1)) - &harmonics;
+        // The other directions, moderated as before, give the noise without the harmonics.
+        let typical = (&rest / &self.variances).dot(&self.weights)
+            / self.weights.sum()
+            / (directions - count);
+        let variances =
+            (rest + &self.variances * (typical * (self.df - directions))) / (self.df - count);
+        let quiet = quietness(
+            &self.values.dot(rhythm),
+            &variances,
+            self.df - count,
+            &self.weights,
+        );
+        let weights = &quiet * &self.weights;
+        let sizes = quiet.recip() - self.weights.sum() / weights.sum();
+        let slope =
+            (&sizes * &weights).dot(&(harmonics / count / &variances)) / sizes.pow2().dot(&weights);
+        ((2.0 * slope).clamp(0.0, 0.6) * rhythm_variance(&quiet, &self.weights)).max(0.0)
     }
-}
 
-impl Band {
     fn learn(
         spaces: &Subspaces,
         table: ArrayView2<'_, f64>,

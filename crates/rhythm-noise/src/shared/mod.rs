@@ -20,10 +20,12 @@
 mod covariance;
 mod evidence;
 mod gaps;
+mod orderly;
 mod quietness;
 mod recolouring;
 mod spectrum;
 mod subspaces;
+mod tracks;
 
 pub use covariance::SampleCovariance;
 pub(crate) use evidence::FEWEST_TIMES;

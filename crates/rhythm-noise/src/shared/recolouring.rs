@@ -107,21 +107,30 @@ impl Directions {
 
 impl Recolouring {
     /// The map from the `sample` covariance to the `orderly` one, which is over the samples in the
-    /// order of `spaces`. `None` if either is degenerate, or there is nothing to take out.
+    /// order of `spaces`. That is given for equal bands of rows, from the lowest level to the highest.
+    /// `None` if either is degenerate, or there is nothing to take out.
     pub fn new(
         spaces: &Subspaces,
         sample: &SampleCovariance,
-        orderly: &Array2<f64>,
+        orderly: &[Array2<f64>],
     ) -> Option<Self> {
+        let of_band =
+            |band: usize| orderly.get((2 * band + 1) * orderly.len() / (2 * sample.bands.len()));
         let bands = sample
             .bands
             .par_iter()
-            .map(|band| BandMap::new(spaces, band, orderly));
+            .enumerate()
+            .map(|(index, band)| BandMap::new(spaces, band, of_band(index)?));
         let bands: Vec<BandMap> = bands.collect::<Option<_>>()?;
         bands.iter().find(|band| band.change.is_some())?;
         let share_removed =
             bands.iter().map(|band| band.share_removed).sum::<f64>() / bands.len() as f64;
-        let shared = describe(spaces, sample, &spaces.restrict(orderly), share_removed)?;
+        let shared = describe(
+            spaces,
+            sample,
+            &spaces.restrict(&orderly[orderly.len() / 2]),
+            share_removed,
+        )?;
         Some(Self { bands, shared })
     }
 

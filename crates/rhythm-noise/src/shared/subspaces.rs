@@ -17,6 +17,8 @@ pub struct Subspaces {
     pub(super) residual: Array2<f64>,
     /// The part of the residual space that a rhythm's shape reaches, in that space's coordinates.
     pub(super) harmonics: Array2<f64>,
+    /// Likewise, the part in which the replicates of a time are equal.
+    pub(super) between_times: Array2<f64>,
 }
 
 impl Subspaces {
@@ -36,6 +38,7 @@ impl Subspaces {
             order,
             tested: blocks,
             residual,
+            between_times: harmonics.clone(),
             harmonics,
         }
     }
@@ -50,8 +53,16 @@ impl Subspaces {
             &[waves(setup, 1.0)],
         );
         let shape = concatenate![Axis(1), waves(setup, 2.0), waves(setup, 3.0)];
-        let shape = spaces.residual.t().dot(&shape);
-        spaces.harmonics = extend_basis(spaces.harmonics.view(), shape.view());
+        let times = Array2::from_shape_fn(
+            (design.samples(), design.replicates().len()),
+            |(sample, time)| f64::from(design.replicates()[time].contains(&sample)),
+        );
+        [spaces.harmonics, spaces.between_times] = [shape, times].map(|columns| {
+            extend_basis(
+                spaces.harmonics.view(),
+                spaces.residual.t().dot(&columns).view(),
+            )
+        });
         spaces
     }
 

@@ -17,8 +17,8 @@ fn learn(setup: &Setup, table: &Array2<f64>) -> (Rows, Evidence, Option<Recolour
         Rows::new(setup.design(), table.view()).unwrap(),
     );
     let sample = SampleCovariance::learn(&spaces, table.view(), &rows).unwrap();
-    let evidence = Evidence::new(setup, &spaces, &sample).unwrap();
-    let map = Recolouring::new(&spaces, &sample, &evidence.belief(&[]).covariance);
+    let evidence = Evidence::new(setup, spaces, sample).unwrap();
+    let map = evidence.recolouring(&evidence.belief(&[]));
     (rows, evidence, map)
 }
 

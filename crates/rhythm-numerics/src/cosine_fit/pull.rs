@@ -26,7 +26,7 @@ const SHAPE_BIAS: f64 = 0.4;
 /// ```
 pub fn resolution(cycles: f64, ratio: f64) -> f64 {
     let repeated = (cycles - 1.0).clamp(0.0, 1.0).powi(2);
-    repeated + (1.0 - repeated) * (ratio.ln() / SHAPE_BIAS).powi(4).min(1.0)
+    repeated + (1.0 - repeated) * (ratio.ln() / SHAPE_BIAS).powi(6).min(1.0)
 }
 
 /// Moves the period found to its posterior mean, given that it is either the `common` one or
