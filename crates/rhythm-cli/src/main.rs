@@ -3,9 +3,10 @@
 mod args;
 mod commands;
 mod failure;
+mod signals;
 mod terminal;
 
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 
 use clap::Parser;
 
@@ -40,8 +41,7 @@ fn main() -> ExitCode {
 }
 
 fn run(cli: Cli) -> anyhow::Result<()> {
-    // An error here means that signals are the caller's business, as under `nohup`.
-    let _ = ctrlc::try_set_handler(|| rhythm::io::discard_unfinished(|| process::exit(130)));
+    signals::watch()?;
     rayon::ThreadPoolBuilder::new()
         .num_threads(cli.threads.map_or(0, usize::from))
         .use_current_thread()

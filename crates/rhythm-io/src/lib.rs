@@ -38,7 +38,9 @@ pub use sheet::{CovariateKind, SampleSheet};
 pub use source::{Checksum, Source};
 pub use table::{Dataset, TableReader};
 pub use times::{TimeUnit, parse_times, times_from_names};
-pub use write::{Cell, Format, Output, Row, discard_unfinished, write_file};
+pub use write::{
+    Cell, Format, Output, Row, check_extension, destination, discard_unfinished, write_file,
+};
 
 #[cfg(test)]
 fn seeded() -> proptest::test_runner::Config {

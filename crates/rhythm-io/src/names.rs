@@ -178,6 +178,10 @@ pub(crate) fn excerpt(text: &str) -> String {
     excerpt
 }
 
+pub(crate) fn plural(count: usize, noun: &str) -> String {
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
+}
+
 /// Names for a message: all of a few, or the ends of many.
 pub(crate) fn list(names: impl IntoIterator<Item = impl AsRef<str>>) -> String {
     let quote = |name: &str| format!("`{}`", excerpt(name));

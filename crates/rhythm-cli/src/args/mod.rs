@@ -15,7 +15,7 @@ pub(crate) use analysis::{AnalysisArgs, groups, name_left_out, say_outlying};
 pub(crate) use calibration::CalibrationArgs;
 pub(crate) use input::{InputArgs, InputFile};
 pub(crate) use methods::MethodArgs;
-pub(crate) use output::{OutputArgs, check_outputs};
+pub(crate) use output::{OutputArgs, check_outputs, file_of};
 pub(crate) use period::PeriodArgs;
 pub(crate) use preparation::PreparationArgs;
 pub(crate) use report::ReportArgs;

@@ -1,25 +1,29 @@
 use std::path::{Path, PathBuf};
 
 use anyhow::Result;
-use clap::Args;
-use rhythm::io::{Format, Output};
+use clap::{
+    Args,
+    builder::{PathBufValueParser, TypedValueParser},
+};
+use rhythm::io::{self, Format, Output};
 use same_file::Handle;
 
 use super::one_of;
-use crate::failure::usage;
+use crate::{failure::usage, terminal::say};
 
 /// Where the results go.
 #[derive(Args)]
 #[command(next_help_heading = "Output")]
 pub(crate) struct OutputArgs {
-    /// Write to a .tsv, .csv, .jsonl or .xlsx file; add .gz to compress [default: standard output]
+    /// Write to a .tsv, .csv, .json, .jsonl or .xlsx file; add .gz to compress [default: standard output]
     #[arg(short, long, value_name = "FILE")]
     output: Option<PathBuf>,
 
-    /// The format, whatever the extension [default: tsv]
+    /// The format of standard output, or of a file whose extension names none [default: tsv]
     #[arg(long, hide_short_help = true, value_parser = one_of([
         ("tsv", Format::Tsv),
         ("csv", Format::Csv),
+        ("json", Format::Json),
         ("jsonl", Format::JsonLines),
         ("xlsx", Format::Xlsx),
     ]))]
@@ -35,11 +39,18 @@ impl OutputArgs {
     /// Nothing is created until rows are written.
     pub(crate) fn output(&self) -> Result<Output> {
         let output = self.path().map_or(Ok(Output::stdout()), Output::file);
-        Ok(self
+        let output = self
             .format
             .into_iter()
-            .fold(output.map_err(usage)?, Output::with_format))
+            .fold(output.map_err(usage)?, Output::with_format);
+        output.check(0).map_err(usage)?;
+        Ok(output.with_notes(|note| say(note)))
     }
+}
+
+/// A parser for the name of a file that is written in one of these formats.
+pub(crate) fn file_of(formats: &'static [&'static str]) -> impl TypedValueParser<Value = PathBuf> {
+    PathBufValueParser::new().try_map(|path| io::check_extension(&path, formats).map(|()| path))
 }
 
 /// Checks, before any work, that each output has a folder and replaces neither an input nor
@@ -61,7 +72,7 @@ pub(crate) fn check_outputs<'a>(
         if path.as_os_str() == "-" {
             return refuse("only the results can go to standard output");
         }
-        let Some(place) = place(path).filter(|_| !path.is_dir()) else {
+        let Some(place) = io::destination(path).ok().filter(|_| !path.is_dir()) else {
             return refuse(if path.is_dir() {
                 "it is a folder"
             } else {
@@ -85,14 +96,4 @@ fn handle(path: &Path) -> Option<Handle> {
         return Handle::stdin().ok();
     }
     Handle::from_path(Some(path).filter(|path| path.is_file())?).ok()
-}
-
-/// The path without links or dots, whether or not the file exists yet.
-fn place(path: &Path) -> Option<PathBuf> {
-    let new = || {
-        let path = std::path::absolute(path).ok()?;
-        let folder = path.parent()?.canonicalize().ok().filter(|f| f.is_dir())?;
-        Some(folder.join(path.file_name()?))
-    };
-    path.canonicalize().ok().or_else(new)
 }

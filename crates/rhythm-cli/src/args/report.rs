@@ -12,6 +12,7 @@ use rhythm::{
 pub(crate) struct ReportArgs {
     /// Also write a report with plots, as one HTML file that needs no network
     #[arg(long, value_name = "FILE.html", help_heading = "Output")]
+    #[arg(value_parser = super::file_of(&["html", "htm"]))]
     report: Option<PathBuf>,
 }
 

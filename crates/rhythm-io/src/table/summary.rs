@@ -5,7 +5,10 @@ use rayon::prelude::*;
 use rhythm_core::Table;
 
 use super::{Dataset, samples::Samples};
-use crate::{Error, names};
+use crate::{
+    Error,
+    names::{self, plural},
+};
 
 /// What a reader found besides the samples.
 pub(super) struct Contents {
@@ -56,10 +59,6 @@ pub(super) fn totals(id: &str) -> String {
         "left out the last line, {}, as a line of totals",
         names::list([id])
     )
-}
-
-fn plural(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 pub(super) fn counted(names: &[String], noun: &str) -> String {

@@ -5,7 +5,13 @@ use std::{
     sync::{Mutex, MutexGuard, PoisonError},
 };
 
+use flate2::{Compression, write::GzEncoder};
+
+use super::extension::is_gzip;
 use crate::Error;
+
+/// As many symbolic links in a row as Linux follows.
+const MOST_LINKS: usize = 40;
 
 /// The temporary files being written.
 static UNFINISHED: Mutex<Vec<PathBuf>> = Mutex::new(Vec::new());
@@ -14,7 +20,8 @@ fn unfinished() -> MutexGuard<'static, Vec<PathBuf>> {
     UNFINISHED.lock().unwrap_or_else(PoisonError::into_inner)
 }
 
-/// Writes a file that appears whole or not at all. One that exists is kept until then.
+/// Writes a file that appears whole or not at all. One that exists is kept until then. A name that
+/// ends in `.gz` compresses it.
 ///
 /// # Errors
 /// If the file cannot be written.
@@ -23,7 +30,7 @@ pub fn write_file(path: impl AsRef<Path>, contents: impl AsRef<[u8]>) -> Result<
 }
 
 /// Removes the temporary files of all writes in progress, and calls `then` before another can
-/// start. It is for a program's Ctrl-C handler, whose `then` exits.
+/// start. It is for a program's signal handler, whose `then` ends the process.
 pub fn discard_unfinished(then: impl FnOnce()) {
     let mut paths = unfinished();
     for path in paths.drain(..) {
@@ -33,10 +40,40 @@ pub fn discard_unfinished(then: impl FnOnce()) {
     then();
 }
 
+/// The file that writing to `path` would make or replace, without links or dots.
+///
+/// # Errors
+/// If its folder does not exist, or links run in a circle.
+pub fn destination(path: impl AsRef<Path>) -> io::Result<PathBuf> {
+    let mut path = std::path::absolute(path)?;
+    for _ in 0..MOST_LINKS {
+        let (Some(folder), Some(name)) = (path.parent(), path.file_name()) else {
+            return path.canonicalize();
+        };
+        let folder = folder.canonicalize()?;
+        if !folder.is_dir() {
+            return Err(io::ErrorKind::NotADirectory.into());
+        }
+        match fs::read_link(folder.join(name)) {
+            Ok(target) => path = folder.join(target),
+            Err(_) => return Ok(folder.join(name)),
+        }
+    }
+    Err(io::Error::other("its symbolic links run in a circle"))
+}
+
 pub(super) fn write_with(
     path: &Path,
     write: impl FnOnce(&mut (dyn Write + Send)) -> Result<(), Error>,
 ) -> Result<(), Error> {
+    let write = |out: &mut (dyn Write + Send)| {
+        if !is_gzip(path) {
+            return write(out);
+        }
+        let mut packed = GzEncoder::new(out, Compression::fast());
+        write(&mut packed)?;
+        Ok(packed.try_finish()?)
+    };
     let is_stream = ["/dev/stdout", "/dev/stderr", "/dev/fd"]
         .iter()
         .any(|s| path.starts_with(s));
@@ -61,8 +98,7 @@ fn replace(
     if permissions.as_ref().is_some_and(fs::Permissions::readonly) {
         return Err(io::Error::from(io::ErrorKind::PermissionDenied).into());
     }
-    // Write through a symbolic link, not over it.
-    let target = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
+    let target = destination(path)?;
     let folder = target.parent().unwrap_or(&target);
 
     let mut paths = unfinished();
@@ -78,6 +114,8 @@ fn replace(
             file.as_file().set_permissions(permissions)?;
         }
         write(file.as_file_mut())?;
+        // Otherwise a power cut could leave the new name on an empty file.
+        file.as_file().sync_all()?;
         file.persist(&target).map_err(io::Error::from)?;
         Ok(())
     })();

@@ -2,6 +2,7 @@
 
 mod atomic;
 mod cell;
+mod extension;
 mod number;
 mod text;
 #[cfg(feature = "xlsx")]
@@ -12,16 +13,19 @@ use std::{
     path::{Path, PathBuf},
 };
 
-pub use atomic::{discard_unfinished, write_file};
+pub use atomic::{destination, discard_unfinished, write_file};
 pub use cell::{Cell, Row};
-use flate2::{Compression, write::GzEncoder};
+pub use extension::check_extension;
 use rhythm_core::Table;
 #[cfg(feature = "xlsx")]
 pub(crate) use text::put_text;
 
-use crate::{Error, Problem};
+use crate::Error;
 
 /// A kind of result file.
+///
+/// In tab- and comma-separated text, a text cell that a spreadsheet would evaluate gets a leading
+/// apostrophe: one that starts with `=`, `+`, `-` or `@` and is not a number.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Format {
@@ -31,10 +35,24 @@ pub enum Format {
     Csv,
     /// One JSON object a line, with `null` for no value.
     JsonLines,
+    /// One JSON array of such objects.
+    Json,
     /// An Excel workbook, with an empty cell for no value.
     #[cfg(feature = "xlsx")]
     Xlsx,
 }
+
+/// The format of each extension.
+const EXTENSIONS: &[(&str, Format)] = &[
+    ("tsv", Format::Tsv),
+    ("tab", Format::Tsv),
+    ("csv", Format::Csv),
+    ("json", Format::Json),
+    ("jsonl", Format::JsonLines),
+    ("ndjson", Format::JsonLines),
+    #[cfg(feature = "xlsx")]
+    ("xlsx", Format::Xlsx),
+];
 
 impl Format {
     /// Writes a header and `count` rows to `out`. `fill` is given each row's index, on any thread
@@ -60,35 +78,35 @@ impl Format {
         count: usize,
         fill: impl Fn(usize, &mut Row<'_>) + Sync,
     ) -> Result<(), Error> {
-        let header: Vec<&str> = header.iter().map(AsRef::as_ref).collect();
-        match self {
-            Self::Tsv => text::write_separated(out, b'\t', &header, count, &fill),
-            Self::Csv => text::write_separated(out, b',', &header, count, &fill),
-            Self::JsonLines => text::write_json_lines(out, &header, count, &fill),
-            #[cfg(feature = "xlsx")]
-            Self::Xlsx => xlsx::write(out, &header, count, &fill),
-        }?;
-        Ok(out.flush()?)
+        self.write(out, header, count, &fill).map(drop)
     }
 
-    fn from_extension(extension: &str) -> Result<Self, Problem> {
-        match extension {
-            "csv" => Ok(Self::Csv),
-            "jsonl" | "ndjson" | "json" => Ok(Self::JsonLines),
+    /// Gives the number of cells that got an apostrophe.
+    fn write(
+        self,
+        out: &mut (dyn Write + Send),
+        header: &[impl AsRef<str>],
+        count: usize,
+        fill: &cell::Fill<'_>,
+    ) -> Result<usize, Error> {
+        let header: Vec<&str> = header.iter().map(AsRef::as_ref).collect();
+        let marked = match self {
+            Self::Tsv => text::write_separated(out, b'\t', &header, count, fill),
+            Self::Csv => text::write_separated(out, b',', &header, count, fill),
+            Self::JsonLines => text::write_json_lines(out, &header, count, fill).map(|()| 0),
+            Self::Json => text::write_json(out, &header, count, fill).map(|()| 0),
             #[cfg(feature = "xlsx")]
-            "xlsx" => Ok(Self::Xlsx),
-            other if ["xlsx", "xls", "ods", "parquet", "html", "zip"].contains(&other) => {
-                Err(Problem::Format(format!(
-                    "results cannot be written as .{other}; use .tsv, .csv or .jsonl{}",
-                    if cfg!(feature = "xlsx") {
-                        " or .xlsx"
-                    } else {
-                        ""
-                    }
-                )))
-            }
-            _ => Ok(Self::Tsv),
-        }
+            Self::Xlsx => xlsx::write(out, &header, count, fill).map(|()| 0),
+        }?;
+        out.flush()?;
+        Ok(marked)
+    }
+
+    /// The format that a file's name promises, if it is one of these.
+    fn promised_by(path: &Path) -> Option<Self> {
+        let extension = extension::promised(path)?;
+        let found = EXTENSIONS.iter().find(|(name, _)| *name == extension);
+        found.map(|&(_, format)| format)
     }
 }
 
@@ -105,7 +123,7 @@ impl Format {
 pub struct Output {
     path: Option<PathBuf>,
     format: Format,
-    gzip: bool,
+    tell: fn(&str),
 }
 
 impl Output {
@@ -114,56 +132,93 @@ impl Output {
         Self {
             path: None,
             format: Format::Tsv,
-            gzip: false,
+            tell: |_| {},
         }
     }
 
-    /// A file whose extension gives the format: `.csv`, `.jsonl`, `.xlsx`, and otherwise
+    /// A file whose extension gives the format: `.csv`, `.json`, `.jsonl`, `.xlsx`, and otherwise
     /// tab-separated text. A further `.gz` compresses it.
     ///
     /// # Errors
     /// If the extension promises a format that cannot be written.
     pub fn file(path: impl AsRef<Path>) -> Result<Self, Error> {
         let path = path.as_ref();
-        let name = path.to_string_lossy().to_lowercase();
-        let plain = name.strip_suffix(".gz");
-        let (_, extension) = plain.unwrap_or(&name).rsplit_once('.').unwrap_or_default();
+        let allowed: Vec<&str> = EXTENSIONS.iter().map(|&(name, _)| name).collect();
+        check_extension(path, &allowed)?;
         Ok(Self {
             path: Some(path.to_owned()),
-            format: Format::from_extension(extension)
-                .map_err(|problem| Error::from(problem).in_file(&path.to_string_lossy()))?,
-            gzip: plain.is_some(),
+            format: Format::promised_by(path).unwrap_or(Format::Tsv),
+            ..Self::stdout()
         })
     }
 
-    /// Overrides the format.
+    /// Chooses the format. [`Output::check`] refuses one that the extension contradicts.
     #[must_use]
     pub fn with_format(self, format: Format) -> Self {
         Self { format, ..self }
     }
 
+    /// Has `tell` called with a line for the user, if cells had to be changed to stay text.
+    #[must_use]
+    pub fn with_notes(self, tell: fn(&str)) -> Self {
+        Self { tell, ..self }
+    }
+
+    /// Finds out before any work whether `count` rows can be written.
+    ///
+    /// # Errors
+    /// If the format cannot hold so many, or is not the one that the extension promises.
+    pub fn check(&self, count: usize) -> Result<(), Error> {
+        let own = EXTENSIONS
+            .iter()
+            .filter(|(_, format)| *format == self.format);
+        let own: Vec<&str> = own.map(|&(name, _)| name).collect();
+        if let Some(path) = &self.path {
+            check_extension(path, &own)?;
+        }
+        let most = match self.format {
+            #[cfg(feature = "xlsx")]
+            Format::Xlsx => xlsx::MOST_ROWS,
+            _ => usize::MAX,
+        };
+        crate::limits::check("rows in a worksheet", count, most)
+            .map_err(|problem| Error::from(problem).in_file(&self.name()))
+    }
+
+    fn name(&self) -> String {
+        let file = self.path.as_ref().map(|path| path.display().to_string());
+        file.unwrap_or_else(|| "standard output".to_owned())
+    }
+
     /// Writes a header and `count` rows, as [`Format::write_rows`] does.
     ///
     /// # Errors
-    /// As for [`Format::write_rows`].
+    /// As for [`Output::check`] and [`Format::write_rows`].
     pub fn write_rows(
         &self,
         header: &[impl AsRef<str>],
         count: usize,
         fill: impl Fn(usize, &mut Row<'_>) + Sync,
     ) -> Result<(), Error> {
-        let write = |out: &mut (dyn Write + Send)| {
-            if !self.gzip {
-                return self.format.write_rows(out, header, count, &fill);
-            }
-            let mut packed = GzEncoder::new(out, Compression::fast());
-            self.format.write_rows(&mut packed, header, count, &fill)?;
-            Ok(packed.try_finish()?)
+        self.check(count)?;
+        let mut marked = 0;
+        let mut write = |out: &mut (dyn Write + Send)| {
+            marked = self.format.write(out, header, count, &fill)?;
+            Ok(())
         };
         match &self.path {
             Some(path) => atomic::write_with(path, write),
-            None => write(&mut io::stdout()).map_err(|error| error.in_file("standard output")),
+            None => write(&mut io::stdout()).map_err(|error| error.in_file(&self.name())),
+        }?;
+        if marked > 0 {
+            (self.tell)(&format!(
+                "{}: a leading apostrophe keeps {} from being taken for a formula by a \
+                 spreadsheet; JSON and xlsx keep such text exact",
+                self.name(),
+                crate::names::plural(marked, "cell")
+            ));
         }
+        Ok(())
     }
 
     /// Writes a table with an `id` column and one column a sample.

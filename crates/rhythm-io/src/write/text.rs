@@ -1,4 +1,8 @@
-use std::io::Write;
+use std::{
+    io::Write,
+    ops::Range,
+    sync::atomic::{AtomicUsize, Ordering},
+};
 
 use super::{
     cell::{Cell, Fill, Row},
@@ -8,15 +12,21 @@ use crate::{Error, pipeline};
 
 const CELLS_PER_BLOCK: usize = 16_384;
 
+/// Gives the number of cells that got an apostrophe.
 pub(super) fn write_separated(
     out: &mut (dyn Write + Send),
     separator: u8,
     header: &[&str],
     count: usize,
     fill: &Fill<'_>,
-) -> Result<(), Error> {
+) -> Result<usize, Error> {
+    let marked = AtomicUsize::new(0);
     let put = |line: &mut Vec<u8>, column: usize, cell: Cell<'_>| {
         match cell {
+            Cell::Text(text) if is_formula(text) => {
+                marked.fetch_add(1, Ordering::Relaxed);
+                put_text(line, &format!("'{text}"), separator);
+            }
             Cell::Text(text) => put_text(line, text, separator),
             Cell::Number(value) => number::write(line, value),
             Cell::Missing => line.extend_from_slice(b"NA"),
@@ -29,17 +39,20 @@ pub(super) fn write_separated(
         put(&mut line, column, Cell::Text(name));
     }
     out.write_all(&line)?;
-    write_blocks(out, header.len(), count, fill, put)
+    write_blocks(out, header.len(), 0..count, fill, put)?;
+    Ok(marked.into_inner())
 }
 
-/// Quotes only what would otherwise be misread. In tab-separated text a quotation mark inside a
-/// cell is left bare, so that `cut` and `join` see the id as it came.
+/// Whether a spreadsheet would evaluate this text.
+fn is_formula(text: &str) -> bool {
+    text.trim_ascii_start().starts_with(['=', '+', '-', '@'])
+        && !text.parse().is_ok_and(f64::is_finite)
+}
+
+/// Quotes only what would otherwise be misread. R takes a bare quotation mark anywhere in a cell
+/// for the start of a quotation.
 pub(crate) fn put_text(line: &mut Vec<u8>, text: &str, separator: u8) {
-    let special = |byte| match byte {
-        b'\n' | b'\r' => true,
-        b'"' => separator != b'\t' || text.starts_with('"'),
-        _ => byte == separator,
-    };
+    let special = |byte| matches!(byte, b'\n' | b'\r' | b'"') || byte == separator;
     if text.bytes().any(special) {
         line.extend_from_slice(format!("\"{}\"", text.replace('"', "\"\"")).as_bytes());
     } else {
@@ -53,9 +66,32 @@ pub(super) fn write_json_lines(
     count: usize,
     fill: &Fill<'_>,
 ) -> Result<(), Error> {
+    write_objects(out, header, 0..count, fill, b"}\n")
+}
+
+pub(super) fn write_json(
+    out: &mut (dyn Write + Send),
+    header: &[&str],
+    count: usize,
+    fill: &Fill<'_>,
+) -> Result<(), Error> {
+    let last = count.saturating_sub(1);
+    out.write_all(b"[\n")?;
+    write_objects(out, header, 0..last, fill, b"},\n")?;
+    write_objects(out, header, last..count, fill, b"}\n")?;
+    Ok(out.write_all(b"]\n")?)
+}
+
+fn write_objects(
+    out: &mut (dyn Write + Send),
+    header: &[&str],
+    rows: Range<usize>,
+    fill: &Fill<'_>,
+    end: &[u8],
+) -> Result<(), Error> {
     let key = |name: &&str| format!("{}:", serde_json::Value::from(*name));
     let keys: Vec<String> = header.iter().map(key).collect();
-    write_blocks(out, keys.len(), count, fill, |line, column, cell| {
+    write_blocks(out, keys.len(), rows, fill, |line, column, cell| {
         line.push(if column == 0 { b'{' } else { b',' });
         line.extend_from_slice(keys[column].as_bytes());
         match cell {
@@ -66,7 +102,7 @@ pub(super) fn write_json_lines(
             Cell::Number(_) | Cell::Missing => line.extend_from_slice(b"null"),
         }
         if column + 1 == keys.len() {
-            line.extend_from_slice(b"}\n");
+            line.extend_from_slice(end);
         }
     })
 }
@@ -74,19 +110,19 @@ pub(super) fn write_json_lines(
 fn write_blocks(
     out: &mut (dyn Write + Send),
     columns: usize,
-    count: usize,
+    all: Range<usize>,
     fill: &Fill<'_>,
     put: impl Fn(&mut Vec<u8>, usize, Cell<'_>) + Sync,
 ) -> Result<(), Error> {
     let rows = CELLS_PER_BLOCK.div_ceil(columns.max(1));
     let format_block = |start: usize| {
-        let indices = start..count.min(start + rows);
+        let indices = start..all.end.min(start + rows);
         let mut text = Vec::with_capacity(12 * columns * indices.len());
         for index in indices {
             Row::visit(fill, index, columns, |at, cell| put(&mut text, at, cell))?;
         }
         Ok(text)
     };
-    let starts = (0..count).step_by(rows).map(Ok);
+    let starts = all.clone().step_by(rows).map(Ok);
     pipeline::run(starts, format_block, |text| Ok(out.write_all(&text)?))
 }

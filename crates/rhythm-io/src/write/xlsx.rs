@@ -5,8 +5,9 @@ use rust_xlsxwriter::{DocProperties, ExcelDateTime, Workbook, Worksheet, XlsxErr
 use super::cell::{Cell, Fill, Row};
 use crate::{Error, Problem, limits};
 
-const MOST_ROWS: usize = 1_048_575;
+pub(super) const MOST_ROWS: usize = 1_048_575;
 const MOST_COLUMNS: usize = 16_384;
+const MOST_CHARACTERS: usize = 32_767;
 
 pub(super) fn write(
     out: &mut (dyn Write + Send),
@@ -20,7 +21,9 @@ pub(super) fn write(
     // The default is the present time, which would make each run's bytes differ.
     let created = ExcelDateTime::from_ymd(2000, 1, 1).map_err(problem)?;
     workbook.set_properties(&DocProperties::new().set_creation_datetime(&created));
-    let sheet = workbook.add_worksheet();
+    let sheet = workbook
+        .add_worksheet_with_constant_memory()
+        .map_err(problem)?;
     sheet.set_freeze_panes(1, 1).map_err(problem)?;
     for (column, name) in header.iter().enumerate() {
         put(sheet, 0, column, Cell::Text(name))?;
@@ -40,6 +43,12 @@ pub(super) fn write(
 fn put(sheet: &mut Worksheet, row: usize, column: usize, cell: Cell<'_>) -> Result<(), Error> {
     let (y, x) = (row as u32, column as u16);
     let written = match cell {
+        Cell::Text(text)
+            if text.len() > MOST_CHARACTERS && text.chars().count() > MOST_CHARACTERS =>
+        {
+            let start: String = text.chars().take(MOST_CHARACTERS - 1).collect();
+            sheet.write_string(y, x, start + "…")
+        }
         Cell::Text(text) => sheet.write_string(y, x, text),
         Cell::Number(value) => sheet.write_number(y, x, value),
         Cell::Missing => return Ok(()),

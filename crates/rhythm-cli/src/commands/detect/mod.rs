@@ -43,6 +43,7 @@ pub(crate) struct Detect {
 
     /// Also write the version, checksums, options, seed, transform and numbers of tests as JSON
     #[arg(long, value_name = "FILE", help_heading = "Output")]
+    #[arg(value_parser = crate::args::file_of(&["json"]))]
     record: Option<PathBuf>,
 }
 
@@ -70,6 +71,12 @@ impl Detect {
 
         let mut files = self.record.is_some().then(Vec::new);
         let dataset = self.input.read(files.as_mut())?;
+        let methods = self
+            .analysis
+            .methods
+            .names(self.analysis.calibration.is_published());
+        let parts = methods.len() * crate::args::groups(&dataset).len();
+        output.check(parts * dataset.table.ids().len())?;
         let outcomes = self.analysis.analyse(&dataset, files.as_mut())?;
         summary::print(&outcomes, dataset.table.sample_names());
 
