@@ -10,6 +10,7 @@ struct Located {
     line: Option<usize>,
     column: Option<usize>,
     problem: Problem,
+    other_worksheets: Vec<String>,
 }
 
 /// What is wrong with a file.
@@ -29,8 +30,14 @@ pub enum Problem {
     Format(String),
     #[error("the workbook has no worksheet `{name}`; it has {found}")]
     NoWorksheet { name: String, found: String },
-    #[error("the text is not UTF-8; save the file as UTF-8")]
+    #[error("this formula has no stored result, since no spreadsheet has calculated it")]
+    Uncalculated,
+    #[error("the text is not UTF-8")]
     NotUtf8,
+    #[error("the text is not valid in the encoding that was named or marked")]
+    WrongEncoding,
+    #[error("`{0}` is not the name of an encoding, as windows-1252, shift_jis and utf-16le are")]
+    UnknownEncoding(String),
     #[error("a quotation mark opens a cell and is not closed where the cell ends")]
     OpenQuote,
     #[error("the file is empty")]
@@ -140,6 +147,18 @@ impl Error {
         self.0.column
     }
 
+    /// The worksheets that were not read, if the problem is in a workbook and none was named.
+    pub fn other_worksheets(&self) -> &[String] {
+        &self.0.other_worksheets
+    }
+
+    pub(crate) fn beside(mut self, other_worksheets: Vec<String>) -> Self {
+        if self.0.file.is_empty() {
+            self.0.other_worksheets = other_worksheets;
+        }
+        self
+    }
+
     /// Names the file, unless a step nearer to the problem has done so.
     pub(crate) fn in_file(mut self, file: &str) -> Self {
         if self.0.file.is_empty() {
@@ -156,6 +175,7 @@ impl<P: Into<Problem>> From<P> for Error {
             line: None,
             column: None,
             problem: problem.into(),
+            other_worksheets: Vec::new(),
         }))
     }
 }

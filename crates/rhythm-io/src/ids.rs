@@ -13,9 +13,6 @@ pub fn read_ids(source: Source<'_>) -> Result<Vec<String>, Error> {
         let mut ids = Vec::new();
         for (index, record) in text.all_records()?.iter().enumerate() {
             let id = record.cell(0);
-            if id.contains(char::REPLACEMENT_CHARACTER) {
-                return Err(Problem::NotUtf8.in_cell(record.line, 0));
-            }
             let is_header = index == 0
                 && !names::is_numbered(id)
                 && names::words(id)

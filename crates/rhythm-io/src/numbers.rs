@@ -7,7 +7,7 @@ use crate::{Error, Problem, limits, names, text::Line};
 #[rustfmt::skip]
 const MISSING: [&str; 25] = [
     "", "NA", "N/A", "NaN", "null", "none", "nil", "ND", "n.d.", "n.a.", "missing", "<NA>", "\\N",
-    "-", "--", "–", "—", ".", "?", "#N/A", "#NA", "#NUM!", "#DIV/0!", "#VALUE!", "#NULL!",
+    "-", "--", "–", "—", ".", "?", "#N/A", "#NA", "Undetermined", "Undet.", "No Ct", "No Cq",
 ];
 
 /// Marks that set off thousands whichever the decimal mark.
@@ -119,7 +119,20 @@ pub(crate) fn plain_digits(text: &str) -> String {
 
 pub(crate) fn is_missing(cell: &[u8]) -> bool {
     let text = std::str::from_utf8(cell).map(names::trim);
-    text.is_ok_and(|text| MISSING.iter().any(|word| word.eq_ignore_ascii_case(text)))
+    let is_listed = |text| MISSING.iter().any(|word| word.eq_ignore_ascii_case(text));
+    text.is_ok_and(|text| is_listed(text) || is_spreadsheet_error(text))
+}
+
+/// `#REF!`, `#NAME?`, `#NV` and the like in any language, or LibreOffice's `Err:502`.
+fn is_spreadsheet_error(text: &str) -> bool {
+    let is_name = |name: &str| {
+        name.ends_with(['!', '?']) || name.chars().all(|c| c.is_uppercase() || "/_".contains(c))
+    };
+    text.strip_prefix('#')
+        .is_some_and(|name| name.len() > 1 && is_name(name))
+        || text
+            .strip_prefix("Err:")
+            .is_some_and(|code| code.parse::<u16>().is_ok())
 }
 
 /// Whether a cell is a number under either decimal mark.
@@ -179,7 +192,7 @@ fn not_a_number(cell: &[u8]) -> Result<f64, Problem> {
     if is_missing(cell) {
         return Ok(f64::NAN);
     }
-    let text = names::excerpt(&String::from_utf8_lossy(cell));
+    let text = names::excerpt(std::str::from_utf8(cell).map_err(|_| Problem::NotUtf8)?);
     Err(if is_number(cell) {
         Problem::MixedDecimals(text)
     } else {

@@ -6,9 +6,10 @@ use std::{
     sync::{Arc, Mutex, PoisonError},
 };
 
+use encoding_rs::Encoding;
 use sha2::{Digest, Sha256};
 
-use crate::Error;
+use crate::{Error, Problem, names};
 
 /// Bytes to read, with a name for messages. Their kind is told from the content, never the name.
 ///
@@ -21,6 +22,9 @@ pub struct Source<'a> {
     pub(crate) name: String,
     pub(crate) bytes: Box<dyn Read + Send + 'a>,
     pub(crate) worksheet: Option<String>,
+    pub(crate) encoding: Option<&'static Encoding>,
+    /// A worksheet with fewer numbers than this is taken for a cover sheet.
+    pub(crate) fewest_numbers: usize,
 }
 
 impl<'a> Source<'a> {
@@ -30,6 +34,8 @@ impl<'a> Source<'a> {
             name: name.into(),
             bytes: Box::new(bytes),
             worksheet: None,
+            encoding: None,
+            fewest_numbers: 0,
         }
     }
 
@@ -51,6 +57,23 @@ impl<'a> Source<'a> {
     pub fn worksheet(mut self, name: impl Into<String>) -> Self {
         self.worksheet = Some(name.into());
         self
+    }
+
+    /// Names the encoding of a text that has no byte-order mark. The default is UTF-8.
+    ///
+    /// ```
+    /// let source = rhythm_io::Source::new("genes", &b"Ti\xeb\n"[..]).encoding("windows-1252")?;
+    /// assert_eq!(rhythm_io::read_ids(source)?, ["Tië"]);
+    /// # Ok::<(), rhythm_io::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// If `label` is not one of the WHATWG Encoding Standard's, such as `latin1` or `shift_jis`.
+    pub fn encoding(mut self, label: &str) -> Result<Self, Error> {
+        let encoding = Encoding::for_label_no_replacement(label.as_bytes());
+        self.encoding =
+            Some(encoding.ok_or_else(|| Problem::UnknownEncoding(names::excerpt(label)))?);
+        Ok(self)
     }
 
     /// Keeps a checksum of the bytes as they are read.

@@ -11,7 +11,7 @@ use crate::{failure::usage, terminal::say};
 #[derive(Args)]
 #[command(next_help_heading = "Input")]
 pub(crate) struct InputArgs {
-    /// Time courses as TSV, CSV, xlsx or a GEO series matrix, gzipped or not; - for standard input
+    /// Time courses as text, a workbook, a GEO series matrix or a fly monitor file, gzipped or not; - for standard input
     #[arg(value_name = "TABLE", help_heading = None)]
     pub(crate) table: PathBuf,
 
@@ -80,6 +80,10 @@ pub(crate) struct InputArgs {
     #[arg(long, value_name = "NAME", hide_short_help = true)]
     worksheet: Option<String>,
 
+    /// The encoding of the table and the sheet, such as windows-1252 [default: UTF-8]
+    #[arg(long, value_name = "NAME", hide_short_help = true)]
+    encoding: Option<String>,
+
     /// The decimal mark, where the numbers leave it open
     #[arg(long, value_name = "MARK", hide_short_help = true)]
     #[arg(value_parser = one_of([("point", Decimal::Point), ("comma", Decimal::Comma)]))]
@@ -128,44 +132,39 @@ impl InputArgs {
                 "the table and the sheet cannot both be standard input",
             ));
         }
-        let mut table = InputFile::open(&self.table, log.as_deref_mut())?;
+        let mut table = self.open(&self.table, log.as_deref_mut())?;
         if let Some(name) = &self.worksheet {
             table = table.worksheet(name);
         }
         let mut reader = self.reader();
         if let Some(path) = &self.samples {
-            reader = reader.sheet(SampleSheet::read(InputFile::open(path, log)?)?);
+            reader = reader.sheet(SampleSheet::read(self.open(path, log)?)?);
         }
         let dataset = reader.read(table)?;
         dataset.summary.iter().for_each(say);
         Ok(dataset)
     }
 
+    fn open(&self, path: &Path, log: Option<&mut Vec<InputFile>>) -> Result<Source<'static>> {
+        let source = InputFile::open(path, log)?;
+        match &self.encoding {
+            Some(label) => source.encoding(label).map_err(usage),
+            None => Ok(source),
+        }
+    }
+
     fn reader(&self) -> TableReader {
         let mut reader = TableReader::new().pool(self.pool);
-        reader = self
-            .times
-            .clone()
-            .into_iter()
-            .fold(reader, TableReader::times);
-        reader = self.group.iter().fold(reader, TableReader::group);
-        reader = self.modifier.iter().fold(reader, TableReader::modifier);
-        reader = self.subject.iter().fold(reader, TableReader::subject);
-        reader = self.id_column.iter().fold(reader, TableReader::id_column);
-        reader = self
-            .sample_column
-            .iter()
-            .fold(reader, TableReader::sample_column);
-        reader = self
-            .time_column
-            .iter()
-            .fold(reader, TableReader::time_column);
-        reader = self
-            .value_column
-            .iter()
-            .fold(reader, TableReader::value_column);
-        reader = self.decimal.into_iter().fold(reader, TableReader::decimal);
-        reader = self.missing.iter().fold(reader, TableReader::missing);
+        set(&mut reader, self.times.clone(), TableReader::times);
+        set(&mut reader, &self.group, TableReader::group);
+        set(&mut reader, &self.modifier, TableReader::modifier);
+        set(&mut reader, &self.subject, TableReader::subject);
+        set(&mut reader, &self.id_column, TableReader::id_column);
+        set(&mut reader, &self.sample_column, TableReader::sample_column);
+        set(&mut reader, &self.time_column, TableReader::time_column);
+        set(&mut reader, &self.value_column, TableReader::value_column);
+        set(&mut reader, self.decimal, TableReader::decimal);
+        set(&mut reader, &self.missing, TableReader::missing);
         self.covariate
             .iter()
             .fold(reader, |reader, text| match text.rsplit_once(':') {
@@ -174,4 +173,13 @@ impl InputArgs {
                 _ => reader.covariate(text, CovariateKind::Auto),
             })
     }
+}
+
+/// Applies a setting once for each value that was given.
+fn set<T>(
+    reader: &mut TableReader,
+    values: impl IntoIterator<Item = T>,
+    setting: fn(TableReader, T) -> TableReader,
+) {
+    *reader = values.into_iter().fold(std::mem::take(reader), setting);
 }

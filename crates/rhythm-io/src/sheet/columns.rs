@@ -38,13 +38,7 @@ impl SampleSheet {
             let name = names::excerpt(&self.header[column]);
             return Err(self.error(row, column, Problem::MissingValue(name)));
         }
-        match cells
-            .iter()
-            .position(|c| c.contains(char::REPLACEMENT_CHARACTER))
-        {
-            Some(row) => Err(self.error(row, column, Problem::NotUtf8)),
-            None => Ok(cells),
-        }
+        Ok(cells)
     }
 
     pub(crate) fn times(&self, column: usize) -> Result<(Vec<f64>, Option<TimeUnit>), Error> {

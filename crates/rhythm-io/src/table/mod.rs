@@ -14,6 +14,9 @@ use rhythm_core::Table;
 use crate::{CovariateKind, Decimal, Error, SampleSheet, Source, TimeUnit, text::Text};
 use layout::Layout;
 
+/// A cover sheet has fewer numbers than this, and hardly any table has.
+const FEWEST_NUMBERS: usize = 12;
+
 /// A table as read, with its samples in time order.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
@@ -170,7 +173,8 @@ impl TableReader {
     /// # Errors
     /// If the file is damaged, passes one of the [`limits`](crate::limits), or can be read in more
     /// than one way.
-    pub fn read(&self, source: Source<'_>) -> Result<Dataset, Error> {
+    pub fn read(&self, mut source: Source<'_>) -> Result<Dataset, Error> {
+        source.fewest_numbers = FEWEST_NUMBERS;
         Text::read(source, |mut text| {
             let head = text.head()?;
             let layout = Layout::find(&head, text.dialect.separator, self)?;

@@ -1,9 +1,9 @@
-use std::{borrow::Cow, cell::Cell};
+use std::cell::Cell;
 
 use csv::ByteRecord;
 use memchr::{memchr, memchr_iter, memrchr};
 
-use crate::{Error, Problem};
+use crate::{Error, Problem, numbers};
 
 /// How a text parts its cells.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -153,10 +153,6 @@ impl Line<'_> {
         ))
     }
 
-    pub(super) fn lossy_text(&self, index: usize) -> Cow<'_, str> {
-        String::from_utf8_lossy(self.bytes(index))
-    }
-
     fn raw(&self) -> &[u8] {
         let raw = &self.chunk[self.start..self.end];
         &raw[raw.iter().take_while(|b| b"\r\n".contains(b)).count()..]
@@ -173,6 +169,11 @@ impl Line<'_> {
 
     pub(crate) fn error(&self, index: usize, problem: Problem) -> Error {
         problem.in_cell(self.number(), index)
+    }
+
+    /// Whether the line is only a rule, as of dashes under a header.
+    pub(crate) fn is_rule(&self) -> bool {
+        !self.cells.as_slice().iter().any(u8::is_ascii_alphanumeric)
     }
 
     /// A comment, a series matrix's end marker or a code fence. An id or a header may start with
@@ -193,9 +194,13 @@ impl Line<'_> {
             return Err(Problem::Ragged { expected, found }.on_line(self.number()));
         }
         if memchr(b'\n', self.cells.as_slice()).is_some() {
+            // A note on two lines may have as many separators, but has no row of numbers.
             let swallows = |cell: &[u8]| {
-                let separators = memchr_iter(self.dialect.separator, cell).count();
-                cell.contains(&b'\n') && separators + 1 >= width
+                let pieces = || cell.split(|&b| b == self.dialect.separator || b == b'\n');
+                let is_value = |piece: &&[u8]| numbers::is_number(piece) || *piece == b"NA";
+                cell.contains(&b'\n')
+                    && pieces().count() > width
+                    && pieces().filter(is_value).count() >= (width / 3).clamp(1, 3)
             };
             if let Some(index) = self.cells.iter().position(swallows) {
                 return Err(self.error(index, Problem::OpenQuote));

@@ -9,39 +9,70 @@ use crate::{Error, Problem, Source, limits};
 pub(super) struct Decoded<'a> {
     pub(super) reader: Box<dyn Read + Send + 'a>,
     pub(super) name: String,
-    pub(super) is_worksheet: bool,
+    pub(super) origin: Origin,
+    /// The worksheets that were not read.
+    pub(super) unread: Vec<String>,
 }
 
-pub(super) fn decode(mut source: Source<'_>) -> Result<Decoded<'_>, Error> {
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Origin {
+    /// Bytes that have yet to be checked.
+    Utf8,
+    /// Text in which U+FFFD stands for bytes that could not be decoded.
+    OtherEncoding,
+    #[cfg_attr(
+        not(feature = "xlsx"),
+        expect(dead_code, reason = "no workbook is read")
+    )]
+    Worksheet,
+}
+
+/// The first bytes, which stay in the source.
+fn peek(mut source: Source<'_>) -> io::Result<(Vec<u8>, Source<'_>)> {
     let mut magic = Vec::new();
     source.bytes.by_ref().take(4).read_to_end(&mut magic)?;
     source.bytes = Box::new(Cursor::new(magic.clone()).chain(source.bytes));
+    Ok((magic, source))
+}
+
+pub(super) fn decode(source: Source<'_>) -> Result<Decoded<'_>, Error> {
+    let (mut magic, mut source) = peek(source)?;
+    if magic.starts_with(&[0x1f, 0x8b]) {
+        source.bytes = Box::new(Gunzip::new(source.bytes));
+        (magic, source) = peek(source)?;
+    }
     let refuse = |reason: &str| Err(Problem::Format(reason.to_owned()).into());
-    let bytes = match magic[..] {
+    let origin = match magic[..] {
         #[cfg(feature = "xlsx")]
-        [b'P', b'K', 3, 4] => return super::xlsx::to_text(source),
+        [b'P', b'K', 3, 4] | [0xd0, 0xcf, 0x11, 0xe0] => return super::workbook::to_text(source),
         #[cfg(not(feature = "xlsx"))]
-        [b'P', b'K', 3, 4] => return refuse("reading a workbook needs the `xlsx` feature"),
-        [0xd0, 0xcf, 0x11, 0xe0] => {
-            return refuse("this is an .xls or encrypted workbook; save it as .xlsx or as text");
+        [b'P', b'K', 3, 4] | [0xd0, 0xcf, 0x11, 0xe0] => {
+            return refuse("reading a workbook needs the `xlsx` feature");
         }
         [0xfd, b'7', b'z', b'X'] | [0x28, 0xb5, 0x2f, 0xfd] | [b'B', b'Z', b'h', b'1'..=b'9'] => {
             return refuse("this compression is not gzip; unpack the file first");
         }
+        [0x1f, 0x8b, ..] => return refuse("this was compressed twice; unpack the file first"),
         _ if source.worksheet.is_some() => {
             return refuse("a worksheet was named, but this is not a workbook");
         }
-        [0x1f, 0x8b, ..] => Box::new(Gunzip::new(source.bytes)),
-        _ => source.bytes,
+        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Origin::OtherEncoding,
+        _ if source.encoding.is_some() => Origin::OtherEncoding,
+        // UTF-16 without its mark would pass for UTF-8.
+        [_, 0, _, 0] | [0, _, 0, _] => return Err(Problem::NotUtf8.on_line(1)),
+        _ => Origin::Utf8,
     };
     let reader = DecodeReaderBytesBuilder::new()
+        .encoding(source.encoding)
+        .bom_override(true)
         .utf8_passthru(true)
         .strip_bom(true)
-        .build(bytes);
+        .build(source.bytes);
     Ok(Decoded {
         reader: Box::new(reader),
         name: source.name,
-        is_worksheet: false,
+        origin,
+        unread: Vec::new(),
     })
 }
 

@@ -23,10 +23,10 @@ impl Record {
     pub(super) fn new(line: &Line<'_>) -> Result<Self, Error> {
         limits::check("columns", line.len(), limits::COLUMNS)
             .map_err(|problem| problem.on_line(line.number()))?;
-        let cell = |index| names::trim(&line.lossy_text(index)).to_owned();
+        let cell = |index| line.text(index).map(str::to_owned);
         Ok(Self {
             line: line.number(),
-            cells: (0..line.len()).map(cell).collect(),
+            cells: (0..line.len()).map(cell).collect::<Result<_, _>>()?,
             end: line.end,
         })
     }

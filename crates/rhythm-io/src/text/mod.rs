@@ -5,7 +5,7 @@ mod decode;
 mod head;
 mod separator;
 #[cfg(feature = "xlsx")]
-mod xlsx;
+mod workbook;
 
 use std::io::Read;
 
@@ -13,6 +13,7 @@ pub(crate) use chunk::{Chunk, Dialect, Line};
 pub(crate) use head::{Record, header_candidates, names_time};
 
 use crate::{Error, Problem, Source, limits};
+use decode::Origin;
 
 const CHUNK_BYTES: usize = 128 << 10;
 
@@ -22,6 +23,9 @@ pub(crate) struct Text<'a> {
     /// The file, and its worksheet if it has several.
     pub(crate) name: String,
     pub(crate) dialect: Dialect,
+    /// The worksheets that were not read.
+    pub(crate) unread: Vec<String>,
+    origin: Origin,
     pending: Vec<u8>,
     /// The line on which `pending` starts.
     line: usize,
@@ -35,10 +39,15 @@ impl<'a> Text<'a> {
         source: Source<'a>,
         read: impl FnOnce(Self) -> Result<T, Error>,
     ) -> Result<T, Error> {
-        let file = source.name.clone();
+        let (file, is_chosen) = (source.name.clone(), source.worksheet.is_some());
         let text = Self::open(source).map_err(|error| error.in_file(&file))?;
         let name = text.name.clone();
-        read(text).map_err(|error| error.in_file(&name))
+        let others = if is_chosen {
+            Vec::new()
+        } else {
+            text.unread.clone()
+        };
+        read(text).map_err(|error| error.beside(others).in_file(&name))
     }
 
     fn open(source: Source<'a>) -> Result<Self, Error> {
@@ -47,6 +56,8 @@ impl<'a> Text<'a> {
             reader: decoded.reader,
             name: decoded.name,
             dialect: Dialect::WORKSHEET,
+            unread: decoded.unread,
+            origin: decoded.origin,
             pending: Vec::new(),
             line: 1,
             total: 0,
@@ -57,7 +68,7 @@ impl<'a> Text<'a> {
         if text.pending.trim_ascii().is_empty() {
             return Err(Problem::Empty.into());
         }
-        if !decoded.is_worksheet {
+        if text.origin != Origin::Worksheet {
             text.dialect = separator::find(&text.pending);
         }
         Ok(text)
@@ -71,6 +82,12 @@ impl<'a> Text<'a> {
         let count = reader.read_to_end(&mut self.pending)?;
         self.ended = count < wanted;
         self.total += count;
+        if self.origin == Origin::OtherEncoding
+            && let Some(at) = memchr::memmem::find(&self.pending, "\u{fffd}".as_bytes())
+        {
+            let line = self.line + chunk::count_lines(&self.pending[..at]);
+            return Err(Problem::WrongEncoding.on_line(line));
+        }
         Ok(limits::check("bytes of text", self.total, limits::BYTES)?)
     }
 
