@@ -36,6 +36,15 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     if let Some(hint) = problem.and_then(hint) {
         say(format_args!("hint: {hint}"));
     }
+    if let Some(others @ [_, ..]) = error
+        .downcast_ref()
+        .map(rhythm::io::Error::other_worksheets)
+    {
+        say(format_args!(
+            "hint: --worksheet chooses another worksheet: {}",
+            others.join(", ")
+        ));
+    }
     let misused = matches!(
         problem,
         Some(Problem::SheetNeeded(_) | Problem::TimeCount { .. })
@@ -51,13 +60,54 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
     ExitCode::from(if misused || error.is::<Usage>() { 2 } else { 1 })
 }
 
-fn hint(problem: &Problem) -> Option<&'static str> {
+fn hint(problem: &Problem) -> Option<String> {
+    if let Problem::TimesInColumn(name) = problem {
+        let name = quoted(name);
+        return Some(format!(
+            "if it does, use --time-column {name}; if it holds ids, use --id-column {name}"
+        ));
+    }
+    fixed_hint(problem).map(str::to_owned)
+}
+
+/// A word as a shell needs it.
+fn quoted(word: &str) -> String {
+    if !word.is_empty()
+        && word
+            .chars()
+            .all(|c| c.is_alphanumeric() || "_.".contains(c))
+    {
+        return word.to_owned();
+    }
+    format!("'{}'", word.replace('\'', r"'\''"))
+}
+
+fn fixed_hint(problem: &Problem) -> Option<&'static str> {
     Some(match problem {
         Problem::NoTimes(_) => {
-            "give the times with --times 0,4,...,44, or a sheet of samples and times with --samples"
+            "give the times with --times 0,4,...,44, or a sheet of samples and times with \
+             --samples; if a column holds them, name it with --time-column"
         }
         Problem::TimeCount { .. } => {
-            "--times takes one time for each sample column; --samples picks columns by name"
+            "--times takes one time for each sample or set of replicates; --samples picks columns by name"
+        }
+        Problem::TimesRestart(_) => "say which, with --restarts days or --restarts replicates",
+        Problem::AmbiguousDate(_) => {
+            "give their order, with --dates day-first, month-first or year-first"
+        }
+        Problem::NotUtf8 | Problem::WrongEncoding => {
+            "name the encoding of the table and the sheet, as in --encoding windows-1252 (Western), \
+             windows-1251 (Cyrillic), shift_jis, gbk or utf-16le; or save the file as UTF-8"
+        }
+        Problem::Uncalculated => "open the workbook in a spreadsheet, recalculate it and save it",
+        Problem::BlankIds(_) => "put an id on every line, or name another column with --id-column",
+        Problem::SideBySide => {
+            "lay it out as one table: one column of ids, and one header with names such as WT_ZT0 \
+             and KO_ZT0; or one line a value, with the columns id, group, time and value"
+        }
+        Problem::SecondHeader => {
+            "empty its first cell to have it read as labels, or remove it; if the first column \
+             holds the times, name it with --time-column"
         }
         Problem::NotANumber(_) => "if it stands for a missing value, name it with --missing",
         Problem::AmbiguousDecimal(_) | Problem::MixedDecimals(_) => {
@@ -67,7 +117,7 @@ fn hint(problem: &Problem) -> Option<&'static str> {
             "--pool takes them as replicates; --samples picks the columns to analyse"
         }
         Problem::UnclearColumn { role, .. } => match role {
-            Role::Time => "name it with --time-column",
+            Role::Time => "name it with --time-column; if none does, give a sheet with --samples",
             _ => "name it with --value-column",
         },
         Problem::UnnamedColumn => "name it in the header, or remove it",

@@ -46,7 +46,9 @@ pub enum Problem {
     NoTable,
     #[error("there is a header, but no rows")]
     NoRows,
-    #[error("this line looks like data; add a header above it, with `id` as its first cell")]
+    #[error(
+        "this line looks like data; add a header above it, with `id` or `time` as its first cell"
+    )]
     NoHeader,
     #[error("expected {expected} cells as in the header, found {found}")]
     Ragged { expected: usize, found: usize },
@@ -60,6 +62,18 @@ pub enum Problem {
     MixedDecimals(String),
     #[error("`{0}` is not a time")]
     NotATime(String),
+    #[error("the dates leave it open which number is the day, as in `{0}`")]
+    AmbiguousDate(String),
+    #[error("the times start again at `{0}`, which may be the next day or a replicate")]
+    TimesRestart(String),
+    #[error("the column `{0}` looks as if it held the times, with one line a sample")]
+    TimesInColumn(String),
+    #[error("most lines have no id in the column `{0}`")]
+    BlankIds(String),
+    #[error("a second table seems to start here, beside the first")]
+    SideBySide,
+    #[error("this line holds labels where the lines below it hold numbers")]
+    SecondHeader,
     #[error("`...` needs two times before it, and after it one that their step reaches")]
     BadEllipsis,
     #[error("the header gives no times: {0}")]

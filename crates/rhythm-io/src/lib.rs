@@ -36,8 +36,8 @@ pub use models::Models;
 pub use numbers::Decimal;
 pub use sheet::{CovariateKind, SampleSheet};
 pub use source::{Checksum, Source};
-pub use table::{Dataset, TableReader};
-pub use times::{TimeUnit, parse_times, times_from_names};
+pub use table::{Dataset, TableReader, ValueKind};
+pub use times::{DateOrder, Restarts, TimeUnit, parse_times, times_from_names};
 pub use write::{
     Cell, Format, Output, Row, check_extension, destination, discard_unfinished, write_file,
 };

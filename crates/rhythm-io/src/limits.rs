@@ -8,7 +8,7 @@ pub const BYTES: usize = 2 << 30;
 /// stay under 20.
 pub const EXPANSION: usize = 200;
 
-/// Bytes in an xlsx workbook, unpacked.
+/// Bytes in a workbook, unpacked.
 pub const WORKBOOK_BYTES: usize = 1 << 30;
 
 /// Bytes in one line.
@@ -23,7 +23,7 @@ pub const COLUMNS: usize = rhythm_core::Design::MAX_SAMPLES + 1_000;
 /// Series in one table.
 pub const ROWS: usize = 5_000_000;
 
-/// Bytes in all the ids of one table.
+/// Bytes in all the ids of one table, and again in all its annotation.
 pub const ID_BYTES: usize = 256 << 20;
 
 /// Lines in a table in long format.

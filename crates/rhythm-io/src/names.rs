@@ -1,8 +1,16 @@
 //! What the name of a column says about it, and names in messages.
 
-use std::{collections::HashMap, hash::Hash};
+use std::{
+    collections::{HashMap, HashSet},
+    hash::Hash,
+};
+
+use unicode_normalization::UnicodeNormalization;
 
 use crate::{Problem, Role, TimeUnit};
+
+/// No real name has more parts, and a hostile one then costs little.
+pub(crate) const MOST_PARTS: usize = 16;
 
 #[rustfmt::skip]
 const IDS: [&str; 16] = [
@@ -107,38 +115,110 @@ pub(crate) fn is_value(name: &str) -> bool {
 /// How surely a column holds times: 3 for `time`, 2 for `time_h` or `ZT`, 1 for `hours` or `t`.
 pub(crate) fn time_rank(name: &str) -> u8 {
     let words = words(name);
-    let is_time = |word: &String| ["time", "times", "timepoint", "zt"].contains(&word.as_str());
+    let is_time = |word: &String| {
+        ["time", "times", "timepoint", "timestamp", "datetime", "zt"].contains(&word.as_str())
+    };
     match &words[..] {
         _ if is_numbered(name) => 0,
         _ if name.eq_ignore_ascii_case("time") => 3,
         _ if words.iter().any(is_time) => 2,
-        [word] if ["ct", "t", "tp"].contains(&word.as_str()) => 1,
+        [word] if ["ct", "t", "tp", "date"].contains(&word.as_str()) => 1,
         [first, ..] => u8::from(TimeUnit::from_word(first).is_some() && first.len() > 1),
         [] => 0,
     }
 }
 
-/// The column with this name, in the same letter case if there is one.
+/// Whether a column holds the day or the date, as `Day` and `sampling_date` do.
+pub(crate) fn is_day(name: &str) -> bool {
+    let days = ["day", "days", "date"];
+    let others = [
+        "no",
+        "number",
+        "of",
+        "sampling",
+        "collection",
+        "experiment",
+        "study",
+        "recording",
+    ];
+    let words = words(name);
+    !is_numbered(name)
+        && words.iter().any(|word| days.contains(&&**word))
+        && words
+            .iter()
+            .all(|word| days.contains(&&**word) || others.contains(&&**word))
+}
+
+/// Whether a column numbers the readings.
+pub(crate) fn is_counter(name: &str) -> bool {
+    mentions(
+        name,
+        &[
+            "index", "cycle", "frame", "reading", "row", "no", "nr", "number", "bin",
+        ],
+    )
+}
+
+/// A name as R's `make.names` rewrites it, without regard to case: `4-a` is `X4.a`.
+pub(crate) fn mangled(name: &str) -> String {
+    #[rustfmt::skip]
+    const RESERVED: [&str; 15] = [
+        "if", "else", "repeat", "while", "function", "for", "in", "next", "break",
+        "true", "false", "null", "inf", "nan", "na",
+    ];
+    let name: String = name.nfkc().flat_map(char::to_lowercase).collect();
+    let mut chars = name.chars();
+    let starts_well = match chars.next() {
+        Some('.') => !chars.next().is_some_and(|c| c.is_ascii_digit()),
+        first => first.is_none_or(char::is_alphabetic),
+    };
+    let start = if starts_well { "" } else { "x" };
+    let end = if RESERVED.contains(&&*name) { "." } else { "" };
+    format!(
+        "{start}{}{end}",
+        name.replace(|c: char| !c.is_alphanumeric() && c != '_', ".")
+    )
+}
+
+/// R and pandas turn `a`, `a`, `a` into `a`, `a.1`, `a.2`. This turns them back.
+pub(crate) fn originals(names: &[String]) -> Vec<String> {
+    let all: HashSet<&str> = names.iter().map(String::as_str).collect();
+    let has = |base: &str, copy: u32| all.contains(&*format!("{base}.{copy}"));
+    let original = |name: &String| {
+        let (base, ending) = name.rsplit_once('.')?;
+        let copy: u32 = ending
+            .parse()
+            .ok()
+            .filter(|_| !ending.starts_with(['0', '+']))?;
+        let follows = has(base, 1) && (copy == 1 || has(base, copy - 1));
+        (all.contains(base) && follows && !has(name, 1)).then(|| base.to_owned())
+    };
+    names
+        .iter()
+        .map(|name| original(name).unwrap_or_else(|| name.clone()))
+        .collect()
+}
+
+/// The column with this name; failing that, in another letter case or as R rewrites it.
 pub(crate) fn position(header: &[String], name: &str) -> Result<usize, Problem> {
     let exact = header.iter().position(|column| column == name);
-    let loose = || header.iter().position(|c| c.eq_ignore_ascii_case(name));
+    let loose = || header.iter().position(|c| mangled(c) == mangled(name));
     exact.or_else(loose).ok_or_else(|| Problem::NoColumn {
         name: name.to_owned(),
         found: list(header),
     })
 }
 
-/// The column that the user named, or else the one whose name most surely means time.
+/// The column that the user named, or else the one whose name most surely means time. A day
+/// serves only where nothing finer does.
 pub(crate) fn time_column(header: &[String], named: Option<&str>) -> Result<usize, Problem> {
     if let Some(name) = named {
         return position(header, name);
     }
-    let best = header.iter().map(|name| time_rank(name)).max().unwrap_or(0);
-    let equals = (0..header.len()).filter(|&at| time_rank(&header[at]) == best);
-    only(header, &equals.collect::<Vec<_>>(), Role::Time).and_then(|at| match best {
-        0 => only(header, &[], Role::Time),
-        _ => Ok(at),
-    })
+    let rank = |name: &String| (time_rank(name), !is_day(name));
+    let best = header.iter().map(rank).max().filter(|best| best.0 > 0);
+    let equals = (0..header.len()).filter(|&at| Some(rank(&header[at])) == best);
+    only(header, &equals.collect::<Vec<_>>(), Role::Time)
 }
 
 /// The one candidate for a role.

@@ -29,7 +29,7 @@ pub use observer::{Meter, Observer, Progress, Stage};
 pub use period::PeriodRange;
 pub use series::Series;
 pub use setup::{CommonPeriod, Setup};
-pub use table::Table;
+pub use table::{Annotation, RowNames, Table};
 
 /// The seed of every random draw, unless the caller gives another.
 pub const DEFAULT_SEED: u64 = 1;

@@ -68,6 +68,21 @@ impl PeriodRange {
         }
     }
 
+    /// As [`PeriodRange::default_for`], for times whose unit is not known. Minutes are the likelier
+    /// unit where they run past 720, or past 60 in steps such as 5 that do not divide a day.
+    ///
+    /// # Errors
+    /// [`Error::PeriodNeeded`] for such times too.
+    pub fn default_without_unit(design: &Design) -> Result<Self, Error> {
+        let (step, span) = (design.step(), design.span());
+        let per_day = 24.0 / step;
+        let is_odd = step > 2.0 && (per_day - per_day.round()).abs() > 0.1;
+        if span > 720.0 || span > 60.0 && is_odd {
+            return Err(Error::PeriodNeeded { step, span });
+        }
+        Self::default_for(design)
+    }
+
     /// Passes the range on, unless it looks as if it were in another unit than the times.
     ///
     /// # Errors
@@ -163,5 +178,16 @@ mod tests {
         assert_eq!(default(4, 6.0), Ok(PeriodRange::CIRCADIAN));
         assert!(default(17, 10.0).is_err());
         assert!(default(12, 1.0).is_err());
+    }
+
+    #[test]
+    fn bare_times_that_look_like_minutes_get_no_default() {
+        let is_hours = |count, step| {
+            PeriodRange::default_without_unit(&Design::even(count, step).unwrap()).is_ok()
+        };
+        assert!(!is_hours(50, 5.0) && !is_hours(1440, 1.0));
+        assert!(
+            is_hours(10, 5.0) && is_hours(80, 2.0) && is_hours(25, 4.02) && is_hours(200, 0.83)
+        );
     }
 }

@@ -15,9 +15,46 @@ use crate::{Design, Error, covariate::pick};
 #[derive(Clone, Debug, PartialEq)]
 pub struct Table {
     ids: Vec<String>,
+    annotations: Vec<Annotation>,
     sample_names: Vec<String>,
     design: Design,
     values: Array2<f64>,
+}
+
+/// A column of text about the rows, such as gene symbols, which goes through to the results.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Annotation {
+    /// Its heading.
+    pub name: String,
+    /// One text a row.
+    pub cells: Vec<String>,
+}
+
+/// What names the rows of a result: a [`Table`] with its annotation, or only a list of ids.
+pub trait RowNames {
+    /// Each row's id.
+    fn ids(&self) -> &[String];
+
+    /// Further columns, each with one cell an id.
+    fn annotations(&self) -> &[Annotation] {
+        &[]
+    }
+}
+
+impl<T: AsRef<[String]> + ?Sized> RowNames for T {
+    fn ids(&self) -> &[String] {
+        self.as_ref()
+    }
+}
+
+impl RowNames for Table {
+    fn ids(&self) -> &[String] {
+        &self.ids
+    }
+
+    fn annotations(&self) -> &[Annotation] {
+        &self.annotations
+    }
 }
 
 impl Table {
@@ -30,6 +67,7 @@ impl Table {
         design.check_columns(values.view())?;
         Ok(Self {
             ids,
+            annotations: Vec::new(),
             sample_names: design.times().iter().map(f64::to_string).collect(),
             design,
             values,
@@ -79,6 +117,29 @@ impl Table {
         })
     }
 
+    /// Adds a column of text about the rows.
+    ///
+    /// ```
+    /// use rhythm_types::{Annotation, Design, Table};
+    ///
+    /// let symbols = Annotation { name: "symbol".into(), cells: vec!["Dbp".into()] };
+    /// let table = Table::from_rows(Design::even(3, 8.0)?, [(13170, [1.0, 5.0, 2.0])])?;
+    /// assert_eq!(table.with_annotation(symbols)?.annotations()[0].cells, ["Dbp"]);
+    /// # Ok::<(), rhythm_types::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Unless it has one cell a row.
+    pub fn with_annotation(mut self, annotation: Annotation) -> Result<Self, Error> {
+        Error::check_length(
+            "cells, one for each row",
+            self.ids.len(),
+            annotation.cells.len(),
+        )?;
+        self.annotations.push(annotation);
+        Ok(self)
+    }
+
     /// Replaces the design, for example with one that has covariates.
     ///
     /// # Errors
@@ -91,6 +152,11 @@ impl Table {
     /// Each row's id.
     pub fn ids(&self) -> &[String] {
         &self.ids
+    }
+
+    /// The columns of text about the rows.
+    pub fn annotations(&self) -> &[Annotation] {
+        &self.annotations
     }
 
     /// Each column's name.
@@ -126,8 +192,13 @@ impl Table {
                 "within the table",
             )?;
         }
+        let select = |annotation: &Annotation| Annotation {
+            name: annotation.name.clone(),
+            cells: pick(&annotation.cells, rows),
+        };
         Ok(Self {
             ids: pick(&self.ids, rows),
+            annotations: self.annotations.iter().map(select).collect(),
             sample_names: self.sample_names.clone(),
             design: self.design.clone(),
             values: self.values.select(Axis(0), rows),
@@ -143,6 +214,7 @@ impl Table {
         let shape = (self.ids.len(), samples.len());
         Ok(Self {
             ids: self.ids.clone(),
+            annotations: self.annotations.clone(),
             sample_names: pick(&self.sample_names, samples),
             design,
             values: Array2::from_shape_fn(shape, |(row, at)| self.values[[row, samples[at]]]),

@@ -48,6 +48,7 @@ pub mod report;
 pub use analysis::Analysis;
 pub use comparison::{Call, Compared, Comparison};
 pub use outcome::Outcome;
+pub use rhythm_core::{Annotation, RowNames};
 pub use rhythm_core::{
     Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error, Finding, Findings,
     Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note, Observer, PeriodRange, Plan,

@@ -2,7 +2,10 @@ use std::path::{Path, PathBuf};
 
 use anyhow::Result;
 use clap::Args;
-use rhythm::io::{Checksum, CovariateKind, Dataset, Decimal, SampleSheet, Source, TableReader};
+use rhythm::io::{
+    Checksum, CovariateKind, Dataset, DateOrder, Decimal, Restarts, SampleSheet, Source,
+    TableReader, ValueKind,
+};
 
 use super::one_of;
 use crate::{failure::usage, terminal::say};
@@ -15,7 +18,7 @@ pub(crate) struct InputArgs {
     #[arg(value_name = "TABLE", help_heading = None)]
     pub(crate) table: PathBuf,
 
-    /// One time for each sample column, such as 0,4,...,44 [default: from the header]
+    /// One time for each sample, or each set of replicates, such as 0,4,...,44 [default: from the header]
     #[arg(
         long,
         value_name = "LIST",
@@ -49,6 +52,29 @@ pub(crate) struct InputArgs {
     /// Take samples that share a time as replicates, even if their names show conditions
     #[arg(long, conflicts_with = "group")]
     pool: bool,
+
+    /// What it means where the times start again, as in ZT0 ... ZT20, ZT0 ... ZT20
+    #[arg(long, value_name = "MEANING", hide_short_help = true)]
+    #[arg(value_parser = one_of([("days", Restarts::Days), ("replicates", Restarts::Replicates)]))]
+    restarts: Option<Restarts>,
+
+    /// The order of the numbers in a date, where the dates leave it open
+    #[arg(long, value_name = "ORDER", hide_short_help = true)]
+    #[arg(value_parser = one_of([
+        ("day-first", DateOrder::DayFirst),
+        ("month-first", DateOrder::MonthFirst),
+        ("year-first", DateOrder::YearFirst),
+    ]))]
+    dates: Option<DateOrder>,
+
+    /// Intensities have their zeros made gaps, and cycle thresholds are negated [default: by names and sizes]
+    #[arg(long, value_name = "KIND", hide_short_help = true)]
+    #[arg(value_parser = one_of([
+        ("plain", ValueKind::Plain),
+        ("intensities", ValueKind::Intensities),
+        ("cycle-thresholds", ValueKind::CycleThresholds),
+    ]))]
+    values: Option<ValueKind>,
 
     /// The table's column of ids
     #[arg(long, value_name = "COLUMN", hide_short_help = true)]
@@ -163,6 +189,9 @@ impl InputArgs {
         set(&mut reader, &self.sample_column, TableReader::sample_column);
         set(&mut reader, &self.time_column, TableReader::time_column);
         set(&mut reader, &self.value_column, TableReader::value_column);
+        set(&mut reader, self.restarts, TableReader::restarts);
+        set(&mut reader, self.dates, TableReader::dates);
+        set(&mut reader, self.values, TableReader::value_kind);
         set(&mut reader, self.decimal, TableReader::decimal);
         set(&mut reader, &self.missing, TableReader::missing);
         self.covariate

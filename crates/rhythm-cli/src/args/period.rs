@@ -16,15 +16,15 @@ pub(crate) struct PeriodArgs {
 impl PeriodArgs {
     /// The range given, or the default where the times and their `unit` allow it.
     pub(crate) fn resolve(&self, design: &Design, unit: Option<TimeUnit>) -> Result<PeriodRange> {
+        let ask = |error| {
+            usage(format_args!(
+                "{error}; give it with --period LO:HI, in the unit of the times"
+            ))
+        };
         match (self.period, unit) {
             (Some(periods), _) => Ok(periods),
-            (None, None | Some(TimeUnit::Hours)) => {
-                PeriodRange::default_for(design).map_err(|error| {
-                    usage(format_args!(
-                        "{error}; give it with --period LO:HI, in the unit of the times"
-                    ))
-                })
-            }
+            (None, None) => PeriodRange::default_without_unit(design).map_err(ask),
+            (None, Some(TimeUnit::Hours)) => PeriodRange::default_for(design).map_err(ask),
             (None, Some(unit)) => Err(usage(format_args!(
                 "a period is needed: the times are in {unit}, and the default is in hours; \
                  give it in {unit} with --period LO:HI (a day is {})",

@@ -35,7 +35,10 @@ impl ScenarioArgs {
     pub(crate) fn simulations(&self, design: &Design) -> Result<(PeriodRange, Vec<Simulation>)> {
         let periods = match (self.analysis.periods.period, self.true_period) {
             (None, Some(period)) => period.search_range().map_err(crate::failure::usage)?,
-            _ => self.analysis.periods.resolve(design, None)?,
+            _ => self
+                .analysis
+                .periods
+                .resolve(design, Some(rhythm::io::TimeUnit::Hours))?,
         };
         let period = self.true_period.unwrap_or(periods.middle().into());
         Ok((

@@ -89,7 +89,7 @@ impl Compare {
             Some((&self.input.table, &dataset)),
             |report| Ok(report.comparison(table, &compared)?),
         )?;
-        Ok(export::write_comparison(&output, table.ids(), &compared)?)
+        Ok(export::write_comparison(&output, table, &compared)?)
     }
 }
 

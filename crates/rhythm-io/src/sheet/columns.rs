@@ -6,7 +6,10 @@ use rhythm_core::Covariate;
 use unicode_normalization::UnicodeNormalization;
 
 use super::SampleSheet;
-use crate::{Decimal, Error, Problem, TimeUnit, names, numbers, times};
+use crate::{
+    Decimal, Error, Problem, names, numbers,
+    times::{self, Settings, Times},
+};
 
 /// How to take a covariate whose values are numbers.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -41,12 +44,30 @@ impl SampleSheet {
         Ok(cells)
     }
 
-    pub(crate) fn times(&self, column: usize) -> Result<(Vec<f64>, Option<TimeUnit>), Error> {
-        let cells = self.complete(column)?;
-        let (times, unit) = times::read_cells(&cells).map_err(|row| {
-            self.error(row, column, Problem::NotATime(names::excerpt(cells[row])))
-        })?;
-        Ok((times, unit.or(TimeUnit::from_column(&self.header[column]))))
+    pub(crate) fn times(&self, column: usize, settings: Settings) -> Result<Times, Error> {
+        let times = times::read_cells(&self.complete(column)?, settings.dates);
+        let times = times.map_err(|(row, problem)| self.error(row, column, problem))?;
+        Ok(times.labelled(&self.header[column]))
+    }
+
+    /// The number of each line's day, if the column holds dates or cells such as `2` and `D2`.
+    pub(crate) fn days(
+        &self,
+        column: usize,
+        settings: Settings,
+    ) -> Result<Option<Vec<f64>>, Error> {
+        let cells = self.cells(column);
+        if cells.iter().all(|cell| times::is_date(cell)) {
+            let hours = self.times(column, settings)?.values;
+            return Ok(Some(
+                hours.iter().map(|hour| (hour / 24.0).floor()).collect(),
+            ));
+        }
+        let day = |cell: &&str| {
+            let number = cell.trim_matches(|c: char| c.is_alphabetic() || " _".contains(c));
+            number.parse().ok().filter(|day: &f64| day.fract() == 0.0)
+        };
+        Ok(cells.iter().map(day).collect())
     }
 
     /// A label that stands alone beside its near twin, as `hfd` beside `HFD`, is a slip of the

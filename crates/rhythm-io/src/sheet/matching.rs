@@ -1,9 +1,10 @@
 use std::collections::{HashMap, HashSet};
 
-use unicode_normalization::UnicodeNormalization;
-
 use super::SampleSheet;
-use crate::{Error, Problem, names};
+use crate::{
+    Error, Problem,
+    names::{self, mangled},
+};
 
 /// Which line of a sheet describes which column of a table.
 pub(crate) struct Matches {
@@ -15,22 +16,6 @@ pub(crate) struct Matches {
     pub(crate) rows: Vec<usize>,
     /// The sheet's samples that the table lacks.
     pub(crate) absent: Vec<String>,
-}
-
-/// A name as R rewrites it on reading a table, without regard to case: `4-a` is `X4.a`.
-fn mangled(name: &str) -> String {
-    let keep = |c: char| {
-        if c.is_alphanumeric() || c == '_' {
-            c
-        } else {
-            '.'
-        }
-    };
-    let name: String = name.nfkc().flat_map(char::to_lowercase).map(keep).collect();
-    if name.starts_with(|c: char| c.is_ascii_digit() || c == '.') {
-        return format!("x{name}");
-    }
-    name
 }
 
 impl SampleSheet {

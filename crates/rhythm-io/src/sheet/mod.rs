@@ -83,7 +83,7 @@ impl SampleSheet {
         }
     }
 
-    fn cells(&self, column: usize) -> Vec<&str> {
+    pub(crate) fn cells(&self, column: usize) -> Vec<&str> {
         self.rows.iter().map(|row| row.cell(column)).collect()
     }
 

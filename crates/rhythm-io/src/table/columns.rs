@@ -5,14 +5,15 @@ use std::collections::HashSet;
 use super::layout::{Kind, Layout};
 use crate::{
     Problem, names,
-    times::{self, Reading},
+    times::{self, Reading, Settings},
 };
 
 /// The columns whose names hold times; or, with the reason why not, all that may be samples.
 pub(super) fn header_times(
     layout: &Layout<'_>,
     id: Option<usize>,
-) -> (Vec<usize>, Result<Reading, String>) {
+    settings: Settings,
+) -> (Vec<usize>, Result<Reading, Problem>) {
     let shapes: Vec<String> = layout.names.iter().map(|name| names::shape(name)).collect();
     let holds = |kind| layout.columns().filter(move |&at| layout.kinds[at] == kind);
     let measured: HashSet<&String> = holds(Kind::Numbers).map(|at| &shapes[at]).collect();
@@ -27,20 +28,25 @@ pub(super) fn header_times(
             && (layout.kinds[at] != Kind::Text || alike)
     };
     let columns: Vec<usize> = layout.columns().filter(may_be_sample).collect();
-    let reading = times::read_names(&layout.names_of(&columns)).and_then(|reading| {
-        let untimed = (0..columns.len()).filter(|at| reading.indices.binary_search(at).is_err());
-        let untimed: Vec<usize> = untimed
-            .map(|at| columns[at])
-            .filter(|&at| names::is_numbered(&shapes[at]))
-            .collect();
-        if untimed.len() > reading.indices.len() {
-            return Err(format!(
-                "some names hold one, but not {}",
-                names::list(layout.names_of(&untimed))
-            ));
-        }
-        Ok(reading)
-    });
+    let reading =
+        times::read_header(&layout.names_of(&columns), settings).and_then(|mut reading| {
+            let untimed =
+                (0..columns.len()).filter(|at| reading.indices.binary_search(at).is_err());
+            let untimed: Vec<usize> = untimed
+                .map(|at| columns[at])
+                .filter(|&at| names::is_numbered(&shapes[at]))
+                .collect();
+            if untimed.len() > reading.indices.len() {
+                return Err(Problem::NoTimes(format!(
+                    "some names hold one, but not {}",
+                    names::list(layout.names_of(&untimed))
+                )));
+            }
+            if names::time_rank(&layout.names[0]) > 0 {
+                reading.times = reading.times.labelled(&layout.names[0]);
+            }
+            Ok(reading)
+        });
     match &reading {
         Ok(found) => (
             found.indices.iter().map(|&at| columns[at]).collect(),
@@ -50,33 +56,24 @@ pub(super) fn header_times(
     }
 }
 
-/// The columns that a list of `count` times is meant for: all that may be samples, or those of
-/// them whose names are numbered. Otherwise a list that is one short could pass unnoticed.
-pub(super) fn columns_for(
-    count: usize,
-    columns: Vec<usize>,
-    layout: &Layout<'_>,
-) -> Result<Vec<usize>, Problem> {
-    let is_numbered = |at: &usize| names::is_numbered(&layout.names[*at]);
-    let numbered: Vec<usize> = columns.iter().copied().filter(is_numbered).collect();
-    let mostly_numbered = 2 * numbered.len() > columns.len();
-    let columns = if columns.len() != count && mostly_numbered {
-        numbered
-    } else {
-        columns
-    };
-    if columns.len() == count {
-        return Ok(columns);
-    }
-    Err(Problem::TimeCount {
-        expected: columns.len(),
-        found: count,
-        columns: names::list(layout.names_of(&columns)),
-    })
+/// The columns of text about the rows, and numbers that are named like ids.
+pub(super) fn annotates(layout: &Layout<'_>, column: usize) -> bool {
+    let name = &layout.names[column];
+    !name.is_empty()
+        && match layout.kinds[column] {
+            Kind::Text => true,
+            Kind::Empty => !names::is_numbered(name),
+            Kind::Numbers => names::is_id(name) && !names::is_numbered(name),
+        }
 }
 
-/// A column called `id`; else the first that is named or filled like one; else the first.
-pub(super) fn id_column(layout: &Layout<'_>, others: &[usize]) -> Option<usize> {
+/// A column called `id`, unless it numbers the rows from behind the samples, as in MaxQuant's
+/// tables; else the first that is named or filled like one; else the first.
+pub(super) fn id_column(
+    layout: &Layout<'_>,
+    others: &[usize],
+    first_sample: usize,
+) -> Option<usize> {
     let name = |at: usize| layout.names[at].as_str();
     let numbers_rows = |at: usize| {
         let from = |first: usize| {
@@ -85,7 +82,8 @@ pub(super) fn id_column(layout: &Layout<'_>, others: &[usize]) -> Option<usize> 
                 .zip(first..)
                 .all(|(cell, n)| cell.parse() == Ok(n))
         };
-        matches!(name(at), "" | "X" | "index" | "Unnamed: 0") && (from(0) || from(1))
+        (at > first_sample || matches!(name(at), "" | "X" | "index" | "Unnamed: 0"))
+            && (from(0) || from(1))
     };
     let holds_ids = |at: usize| {
         let distinct: HashSet<&str> = layout.cells(at).filter(|c| !c.contains(' ')).collect();
@@ -96,8 +94,9 @@ pub(super) fn id_column(layout: &Layout<'_>, others: &[usize]) -> Option<usize> 
     };
     let varies = |at: usize| layout.cells(at).any(|cell| cell != layout.rows[0].cell(at));
     let find = |test: &dyn Fn(usize) -> bool| others.iter().copied().find(|&at| test(at));
-    find(&|at| names::is_plain_id(name(at)))
-        .or_else(|| find(&|at| likely(at) && varies(at)))
+    find(&|at| names::is_plain_id(name(at)) && !numbers_rows(at))
+        .or_else(|| find(&|at| likely(at) && varies(at) && !layout.is_mostly_blank(at)))
+        .or_else(|| find(&|at| names::is_plain_id(name(at))))
         .or_else(|| find(&likely))
         .or_else(|| find(&|at| layout.kinds[at] == Kind::Text))
         .or_else(|| find(&|at| at == 0))

@@ -20,8 +20,8 @@ pub(super) enum Kind {
 
 pub(super) struct Layout<'a> {
     pub(super) header: &'a Record,
-    /// The line right above the header, which may name conditions.
-    above: Option<&'a Record>,
+    /// The lines above the header, which may name conditions.
+    pub(super) above: &'a [Record],
     /// The first rows.
     pub(super) rows: &'a [Record],
     pub(super) names: Vec<String>,
@@ -55,12 +55,12 @@ impl<'a> Layout<'a> {
             names.push(String::new());
         }
         kinds.truncate(names.len());
-        if is_data(&names, &kinds) {
+        if is_data(&names, &kinds, rows) {
             return Err(Problem::NoHeader.on_line(header.line));
         }
         Ok(Self {
             header,
-            above: head[..at].last().filter(|r| r.line + 1 == header.line),
+            above: &head[..at],
             rows,
             names,
             kinds,
@@ -99,21 +99,6 @@ impl<'a> Layout<'a> {
     pub(super) fn is_repeated_by(&self, line: &Line<'_>) -> bool {
         let mut names = self.names.iter().enumerate();
         names.all(|(at, name)| line.bytes(at).trim_ascii() == name.as_bytes())
-    }
-
-    /// The label above each column, carried to the right as a merged cell is.
-    pub(super) fn labels_above(&self, columns: &[usize]) -> Option<Vec<&str>> {
-        let above = self
-            .above
-            .filter(|above| !above.cell(columns[0]).is_empty())?;
-        let mut label = "";
-        let carry = |&column: &usize| {
-            label = Some(above.cell(column))
-                .filter(|cell| !cell.is_empty())
-                .unwrap_or(label);
-            label
-        };
-        Some(columns.iter().map(carry).collect())
     }
 
     /// How to read the measurements in these columns.
@@ -157,7 +142,7 @@ fn header_among(head: &[Record], candidates: &[usize], reader: &TableReader) -> 
         }
         let fits = match &reader.sheet {
             Some(sheet) => sheet.best_column(&record.cells).1 > 1,
-            None => times::read_names(&cells).is_ok(),
+            None => !matches!(times::read_names(&cells), Err(Problem::NoTimes(_))),
         };
         if fits || names_time(head, at) {
             return at;
@@ -203,25 +188,35 @@ fn lacks_corner(names: &[String], rows: &[Record], kinds: &[Kind]) -> bool {
         }
 }
 
-/// Whether the header is really a row of data: numbers that neither rise nor keep to a grid, under
-/// a first cell that is no name for ids.
-fn is_data(names: &[String], kinds: &[Kind]) -> bool {
-    let labelled =
-        names[0].is_empty() || names::is_id(&names[0]) || names::time_rank(&names[0]) > 0;
-    let measured = names
-        .iter()
-        .zip(kinds)
+/// Whether the header is really a row of data. It is if it has numbers over the numbers, and its
+/// id looks like those below it, or nothing names the ids and the numbers keep no order.
+fn is_data(names: &[String], kinds: &[Kind], rows: &[Record]) -> bool {
+    let columns = || names.iter().zip(kinds).enumerate();
+    let measured = columns()
         .skip(1)
-        .filter(|(_, kind)| **kind == Kind::Numbers);
-    let cells = measured.map(|(name, _)| name.as_str());
+        .filter(|(_, (_, kind))| **kind == Kind::Numbers);
+    let cells = measured.map(|(_, (name, _))| name.as_str());
     let cells: Vec<&str> = cells
         .filter(|cell| !numbers::is_missing(cell.as_bytes()))
         .collect();
-    if labelled || cells.len() < 3 || !cells.iter().all(|cell| numbers::is_number(cell.as_bytes()))
-    {
+    if cells.is_empty() || !cells.iter().all(|cell| numbers::is_number(cell.as_bytes())) {
         return false;
     }
-    let Ok(Ok(design)) = times::read_cells(&cells).map(|(times, _)| Design::new(times)) else {
+    if let Some((at, (name, _))) = columns().find(|(_, (_, kind))| **kind == Kind::Text) {
+        let shape = names::shape(name);
+        let alike = rows
+            .iter()
+            .filter(|row| names::shape(row.cell(at)) == shape);
+        if !name.is_empty() && (2 * alike.count() > rows.len() || rows[0].cell(at) == name) {
+            return true;
+        }
+    }
+    let labels = |name: &String| names::is_id(name) || names::time_rank(name) > 0;
+    if names[0].is_empty() || names.iter().any(labels) || cells.len() < 3 {
+        return false;
+    }
+    let Ok(Ok(design)) = times::read_cells(&cells, None).map(|times| Design::new(times.values))
+    else {
         return false;
     };
     let turns = design
@@ -231,8 +226,10 @@ fn is_data(names: &[String], kinds: &[Kind]) -> bool {
         .count();
     let (count, distinct) = (design.samples(), design.distinct_times().len());
     let is_ordered = 4 * turns < count || turns + 1 == count;
-    let is_regular = design
-        .grid()
-        .is_some_and(|grid| grid.size() <= 2 * distinct);
-    distinct == 1 || !(is_ordered || is_regular || 2 * distinct <= count)
+    let is_balanced = design
+        .replicates()
+        .iter()
+        .all(|set| set.len() * distinct == count);
+    let is_regular = distinct < count || design.grid().is_some_and(|grid| grid.size() == distinct);
+    distinct < 3 && count > 3 || !(is_ordered || is_balanced && is_regular)
 }

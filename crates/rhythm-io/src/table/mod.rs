@@ -1,8 +1,13 @@
 //! The table reader.
 
 mod columns;
+mod doubts;
+mod labels;
 mod layout;
+mod listed;
 mod long;
+mod meaning;
+mod monitor;
 mod samples;
 mod subjects;
 mod summary;
@@ -11,8 +16,12 @@ mod wide;
 
 use rhythm_core::Table;
 
-use crate::{CovariateKind, Decimal, Error, SampleSheet, Source, TimeUnit, text::Text};
+use crate::{
+    CovariateKind, DateOrder, Decimal, Error, Restarts, SampleSheet, Source, TimeUnit, names,
+    text::Text, times::Settings,
+};
 use layout::Layout;
+pub use meaning::ValueKind;
 
 /// A cover sheet has fewer numbers than this, and hardly any table has.
 const FEWEST_NUMBERS: usize = 12;
@@ -21,12 +30,14 @@ const FEWEST_NUMBERS: usize = 12;
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Dataset {
-    /// Ids, times, covariates and values.
+    /// Ids, annotation, design and values.
     pub table: Table,
     /// Each sample's group: from the columns asked for, or else the conditions that the names show.
     pub groups: Option<Vec<String>>,
     /// The unit of the times, if the file gives one.
     pub unit: Option<TimeUnit>,
+    /// What the values were taken for.
+    pub value_kind: ValueKind,
     /// Lines for the user on what was read as what, and what was left out.
     pub summary: Vec<String>,
 }
@@ -60,6 +71,8 @@ pub struct TableReader {
     subject: Option<String>,
     covariates: Vec<(String, CovariateKind)>,
     pool: bool,
+    timing: Settings,
+    value_kind: Option<ValueKind>,
     decimal: Option<Decimal>,
     missing: Vec<String>,
 }
@@ -70,7 +83,8 @@ impl TableReader {
         Self::default()
     }
 
-    /// One time for each sample column, from left to right. It replaces any sheet.
+    /// One time for each sample column, from left to right; or for each set of replicates; or for
+    /// each line of a table that holds only a column of numbers a series. It replaces any sheet.
     pub fn times(mut self, times: impl IntoIterator<Item = f64>) -> Self {
         (self.times, self.sheet) = (Some(times.into_iter().collect()), None);
         self
@@ -149,6 +163,34 @@ impl TableReader {
         self
     }
 
+    /// Says in which order dates give the day and the month.
+    pub fn dates(mut self, order: DateOrder) -> Self {
+        self.timing.dates = Some(order);
+        self
+    }
+
+    /// Says what it means where the times start again.
+    ///
+    /// ```
+    /// use rhythm_io::{Restarts, Source, TableReader};
+    ///
+    /// let table = || Source::new("table", "id,0,8,16,0,8,16\nDbp,1,5,2,1,6,2\n".as_bytes());
+    /// assert!(TableReader::new().read(table()).is_err());
+    /// let dataset = TableReader::new().restarts(Restarts::Days).read(table())?;
+    /// assert_eq!(dataset.table.design().span(), 40.0);
+    /// # Ok::<(), rhythm_io::Error>(())
+    /// ```
+    pub fn restarts(mut self, restarts: Restarts) -> Self {
+        self.timing.restarts = Some(restarts);
+        self
+    }
+
+    /// Says what the values are. Otherwise their names and their sizes decide.
+    pub fn value_kind(mut self, kind: ValueKind) -> Self {
+        self.value_kind = Some(kind);
+        self
+    }
+
     /// Says which mark comes before the decimals of the measurements.
     pub fn decimal(mut self, decimal: Decimal) -> Self {
         self.decimal = Some(decimal);
@@ -176,14 +218,34 @@ impl TableReader {
     pub fn read(&self, mut source: Source<'_>) -> Result<Dataset, Error> {
         source.fewest_numbers = FEWEST_NUMBERS;
         Text::read(source, |mut text| {
-            let head = text.head()?;
-            let layout = Layout::find(&head, text.dialect.separator, self)?;
-            text.skip_past(layout.header);
-            if long::applies(&layout, self) {
-                long::read(text, &layout, self)
-            } else {
-                wide::read(text, &layout, self)
+            let unread = std::mem::take(&mut text.unread);
+            let mut dataset = self.read_text(text)?;
+            if !unread.is_empty() {
+                let unread = summary::counted(&unread, "worksheet");
+                dataset.summary.push(format!("did not read {unread}"));
             }
+            Ok(dataset)
         })
+    }
+
+    fn read_text(&self, mut text: Text<'_>) -> Result<Dataset, Error> {
+        let head = text.head()?;
+        if monitor::applies(&head, self) {
+            return monitor::read(text, self);
+        }
+        let layout = Layout::find(&head, text.dialect.separator, self)?;
+        let mut dataset = if long::applies(&layout, self) {
+            long::read(text, &layout, self)
+        } else {
+            wide::read(text, &layout, self)
+        }?;
+        if !layout.above.is_empty() {
+            let lines = names::plural(layout.above.len(), "line");
+            let header = layout.header.line;
+            dataset.summary.push(format!(
+                "the header is line {header}, below {lines} of other text"
+            ));
+        }
+        Ok(dataset)
     }
 }

@@ -6,7 +6,7 @@ use super::{TableReader, summary};
 use crate::{
     Error, Problem, SampleSheet, TimeUnit, names,
     sheet::Matches,
-    times::{self, conditions},
+    times::{self, Times, conditions},
 };
 
 pub(super) struct Samples {
@@ -19,6 +19,8 @@ pub(super) struct Samples {
     /// Where the times came from.
     pub(super) origin: String,
     pub(super) notes: Vec<String>,
+    /// The columns of the sheet that have been put to use.
+    pub(super) used: Vec<usize>,
 }
 
 impl Samples {
@@ -26,12 +28,16 @@ impl Samples {
     pub(super) fn new(
         header: &[String],
         columns: Vec<usize>,
-        (mut times, unit): (Vec<f64>, Option<TimeUnit>),
+        Times {
+            values: mut times,
+            unit,
+            mut notes,
+            ..
+        }: Times,
         origin: String,
     ) -> Result<Self, Error> {
         let names: Vec<String> = columns.iter().map(|&at| header[at].clone()).collect();
         let unit = unit.or_else(|| unit_in_header(header, &names, &times));
-        let mut notes = Vec::new();
         if let Some(exact) = times::unround(&times) {
             let moved = times
                 .iter()
@@ -52,14 +58,17 @@ impl Samples {
             unit,
             origin,
             notes,
+            used: Vec::new(),
         })
     }
 
-    /// From a sheet that has one line for each of `columns`, in their order.
+    /// From a sheet that has one line for each of `columns`, in their order. `runs` are the days
+    /// that the order of the lines has shown.
     pub(super) fn described(
         header: &[String],
         columns: Vec<usize>,
         sheet: &SampleSheet,
+        runs: Option<Vec<u32>>,
         reader: &TableReader,
     ) -> Result<Self, Error> {
         let time = sheet.time_column(reader.time_column.as_deref())?;
@@ -68,7 +77,26 @@ impl Samples {
             names::list([&sheet.header[time]]),
             sheet.file
         );
-        let mut samples = Self::new(header, columns, sheet.times(time)?, origin)?;
+        let asked = reader.asked_columns().map(|name| sheet.position(name));
+        let mut used = asked.chain([Ok(time)]).collect::<Result<Vec<_>, _>>()?;
+        let mut times = sheet.times(time, reader.timing)?;
+        if let Some(runs) = runs {
+            times.add_runs(runs);
+        }
+        for (at, name) in sheet.header.iter().enumerate() {
+            let origin = format!("as the column `{}` says", names::excerpt(name));
+            if names::is_day(name)
+                && !used.contains(&at)
+                && let Some(days) = sheet.days(at, reader.timing)?
+                && times.add_days(&days, reader.timing.restarts, &origin)
+            {
+                used.push(at);
+            }
+        }
+        let mut samples = Self {
+            used,
+            ..Self::new(header, columns, times, origin)?
+        };
         if !reader.groups.is_empty() {
             let columns = reader.groups.iter().map(|name| sheet.position(name));
             let columns = columns.collect::<Result<Vec<_>, _>>()?;
@@ -106,8 +134,10 @@ impl Samples {
             rows,
             absent,
         } = found;
-        let is_stray = |at: &usize| {
-            measured(*at) && columns.binary_search(at).is_err() && names::is_numbered(&header[*at])
+        let all_numbered = columns.iter().all(|&at| names::is_numbered(&header[at]));
+        let is_stray = |&at: &usize| {
+            let like_a_sample = names::is_numbered(&header[at]) || !all_numbered && at > columns[0];
+            measured(at) && columns.binary_search(&at).is_err() && like_a_sample
         };
         let strays: Vec<&String> = (0..header.len())
             .filter(is_stray)
@@ -121,17 +151,18 @@ impl Samples {
             );
         }
         let sheet = sheet.select(&rows);
-        let mut samples = Self::described(header, columns, &sheet, reader)?;
+        let mut samples = Self::described(header, columns, &sheet, None, reader)?;
         if !absent.is_empty() {
             let absent = summary::counted(&absent, "sample");
             samples
                 .notes
                 .push(format!("in the sheet but not in the table: {absent}"));
         }
-        if samples.groups.is_none() && !reader.pool {
+        samples.used.push(sample_column);
+        if !reader.pool {
             samples
                 .notes
-                .extend(pooled_conditions(&samples, &sheet, sample_column, reader));
+                .extend(pooled_conditions(&samples, &sheet, reader));
         }
         Ok(samples)
     }
@@ -174,6 +205,18 @@ impl Samples {
         Ok(())
     }
 
+    /// Names the labels that still differ within a group.
+    pub(super) fn note_pooled(&mut self, remainders: &[String]) {
+        let labels = conditions::pooled(remainders, self.design.times(), self.groups.as_deref());
+        if !labels.is_empty() {
+            self.notes.push(format!(
+                "pooled as replicates, although their labels differ: {}; a column named with \
+                 --group keeps them apart",
+                names::list(labels)
+            ));
+        }
+    }
+
     pub(super) fn into_time_order(self) -> Result<Self, Error> {
         let design = &self.design;
         Ok(Self {
@@ -191,48 +234,62 @@ fn unit_in_header(header: &[String], samples: &[String], given: &[f64]) -> Optio
     let samples: Vec<&str> = samples.iter().map(String::as_str).collect();
     let reading = times::read_names(&samples)
         .ok()
-        .filter(|reading| reading.times == given)?;
+        .filter(|reading| reading.times.values == given)?;
     let corner = header.first().filter(|name| names::time_rank(name) > 0);
-    reading.unit.or_else(|| TimeUnit::from_column(corner?))
+    reading
+        .times
+        .unit
+        .or_else(|| TimeUnit::from_column(corner?))
 }
 
-/// A sheet without a group column asked for means one group. Says so if there seem to be more.
+/// With a sheet, only the columns asked for make groups. Says so if there seem to be more.
 fn pooled_conditions(
     samples: &Samples,
     sheet: &SampleSheet,
-    sample_column: usize,
     reader: &TableReader,
 ) -> Option<String> {
-    let adjusted = |name: &str| {
-        reader
-            .covariates
-            .iter()
-            .any(|(c, _)| c.eq_ignore_ascii_case(name))
-    };
+    let group = |row: usize| samples.groups.as_ref().map(|groups| &groups[row]);
+    let groups = names::classes((0..sheet.rows.len()).map(group)).len();
     let in_column = |(at, name): (usize, &String)| {
-        let classes = names::classes(sheet.rows.iter().map(|row| row.cell(at)));
-        let levels = names::list(classes.iter().map(|class| sheet.rows[class[0]].cell(at)));
-        (at != sample_column && names::is_condition(name) && !adjusted(name) && classes.len() > 1)
-            .then(|| format!("the column `{name}` holds {levels}"))
+        let cells = sheet.cells(at);
+        let classes = names::classes(&cells);
+        let divides = names::classes(
+            cells
+                .iter()
+                .enumerate()
+                .map(|(row, cell)| (group(row), cell)),
+        )
+        .len()
+            > groups;
+        let is_condition = names::is_condition(name)
+            || !names::is_replicate(name) && conditions::overlap(&classes, samples.design.times());
+        let levels = names::list(classes.iter().map(|class| cells[class[0]]));
+        (!samples.used.contains(&at) && divides && is_condition)
+            .then(|| format!("the column `{}` holds {levels}", names::excerpt(name)))
     };
     let in_names = || {
         let all: Vec<&str> = samples.names.iter().map(String::as_str).collect();
-        let reading = times::read_names(&all)
-            .ok()
-            .filter(|_| reader.covariates.is_empty())?;
-        let groups = conditions::find(&reading.remainders, &reading.times).ok()??;
+        let reading = times::read_names(&all).ok();
+        let reading = reading.filter(|_| reader.asked_columns().next().is_none())?;
+        let groups = conditions::find(&reading.remainders, &reading.times.values).ok()??;
         let levels = names::classes(&groups)
             .into_iter()
             .map(|class| &groups[class[0]]);
         Some(format!("their names show {}", names::list(levels)))
     };
-    let sign = sheet
+    let signs: Vec<String> = sheet
         .header
         .iter()
         .enumerate()
-        .find_map(in_column)
-        .or_else(in_names)?;
+        .filter_map(in_column)
+        .take(4)
+        .collect();
+    let sign = if signs.is_empty() {
+        in_names()?
+    } else {
+        signs.join(", and ")
+    };
     Some(format!(
-        "all samples are pooled, since no group column was named, although {sign}"
+        "samples are pooled unless --group names what parts them, although {sign}"
     ))
 }

@@ -6,9 +6,6 @@ use crate::{
     times::{self, conditions},
 };
 
-/// No real name has more parts, and a hostile one then costs little.
-const MOST_PARTS: usize = 16;
-
 impl Samples {
     pub(super) fn set_subjects(
         &mut self,
@@ -37,7 +34,7 @@ impl Samples {
         if self.design.subjects().is_some() {
             return Ok(());
         }
-        let labels = without_counter(labels);
+        let labels = without_counter(&names::originals(labels));
         let followed = followed && !labels.iter().all(|label| numbers_replicate(label));
         let subject = |(at, label): (usize, &String)| match &self.groups {
             _ if followed => label.clone(),
@@ -76,7 +73,7 @@ fn numbers_replicate(label: &str) -> bool {
 fn without_counter(names: &[String]) -> Vec<String> {
     let parts = names.iter().map(|name| name.split(['_', '-', ' ', '.']));
     let parts: Vec<Vec<&str>> = parts
-        .map(|parts| parts.take(MOST_PARTS).collect())
+        .map(|parts| parts.take(names::MOST_PARTS).collect())
         .collect();
     let runs = |&slot: &usize| {
         let number = |parts: &Vec<&str>| {

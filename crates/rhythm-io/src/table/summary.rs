@@ -2,15 +2,20 @@
 
 use ndarray::Array2;
 use rayon::prelude::*;
-use rhythm_core::Table;
+use rhythm_core::{Annotation, Table};
 
-use super::{Dataset, samples::Samples};
+use super::{
+    Dataset, TableReader,
+    meaning::{self, Clue},
+    samples::Samples,
+};
 use crate::{
     Error,
     names::{self, plural},
 };
 
 /// What a reader found besides the samples.
+#[derive(Default)]
 pub(super) struct Contents {
     pub(super) file: String,
     pub(super) ids: Vec<String>,
@@ -19,15 +24,29 @@ pub(super) struct Contents {
     /// Where the ids and values came from.
     pub(super) origin: String,
     pub(super) left_out: Vec<String>,
+    pub(super) annotations: Vec<Annotation>,
+    pub(super) clues: Vec<Clue>,
 }
 
-pub(super) fn dataset(contents: Contents, samples: Samples) -> Result<Dataset, Error> {
+/// From one line a sample, each with `series` values, to one row a series of the samples in `order`.
+pub(super) fn transposed(lines: &[f64], series: usize, order: &[usize]) -> Vec<f64> {
+    let row = |row: usize| order.iter().map(move |&line| lines[line * series + row]);
+    (0..series).flat_map(row).collect()
+}
+
+pub(super) fn dataset(
+    contents: Contents,
+    samples: Samples,
+    reader: &TableReader,
+) -> Result<Dataset, Error> {
     let Contents {
         file,
         ids,
-        values,
+        mut values,
         origin,
         left_out,
+        annotations,
+        clues,
     } = contents;
     let shape = (ids.len(), samples.names.len());
     let count_gaps = |part: &[f64]| part.iter().filter(|value| value.is_nan()).count();
@@ -42,12 +61,27 @@ pub(super) fn dataset(contents: Contents, samples: Samples) -> Result<Dataset, E
     ];
     summary.extend(replicates(&samples));
     summary.extend(samples.notes);
+    summary.extend(meaning::blank_tallies(&ids, &mut values));
+    let (value_kind, notes) = meaning::settle(&mut values, &clues, reader.value_kind);
+    summary.extend(notes);
+    match ids.iter().filter(|id| id.is_empty()).count() {
+        0 => {}
+        blank => summary.push(format!("there is no id in {}", plural(blank, "row"))),
+    }
+    if !annotations.is_empty() {
+        let names: Vec<String> = annotations.iter().map(|a| a.name.clone()).collect();
+        summary.push(format!("kept as annotation {}", counted(&names, "column")));
+    }
     if !left_out.is_empty() {
         summary.push(format!("left out {}", counted(&left_out, "column")));
     }
     let values = Array2::from_shape_vec(shape, values).expect("each row has a value a sample");
+    let table = Table::new(ids, samples.design, values)?.with_sample_names(samples.names)?;
     Ok(Dataset {
-        table: Table::new(ids, samples.design, values)?.with_sample_names(samples.names)?,
+        table: annotations
+            .into_iter()
+            .try_fold(table, Table::with_annotation)?,
+        value_kind,
         groups: samples.groups,
         unit: samples.unit,
         summary,

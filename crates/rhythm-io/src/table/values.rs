@@ -9,22 +9,32 @@ use crate::{
     text::{Chunk, Text},
 };
 
-#[derive(Default)]
 pub(super) struct Rows {
     pub(super) ids: Vec<String>,
     pub(super) values: Vec<f64>,
+    /// The cells of each annotated column.
+    pub(super) annotations: Vec<Vec<String>>,
 }
 
 pub(super) struct RowParser<'a> {
     pub(super) layout: &'a Layout<'a>,
     pub(super) id: Option<usize>,
     pub(super) samples: &'a [usize],
+    pub(super) annotated: &'a [usize],
     pub(super) numbers: Numbers<'a>,
 }
 
 impl RowParser<'_> {
+    fn no_rows(&self) -> Rows {
+        Rows {
+            ids: Vec::new(),
+            values: Vec::new(),
+            annotations: vec![Vec::new(); self.annotated.len()],
+        }
+    }
+
     pub(super) fn read(&self, text: Text<'_>) -> Result<Rows, Error> {
-        let (mut all, mut id_bytes) = (Rows::default(), 0);
+        let (mut all, mut id_bytes, mut annotation_bytes) = (self.no_rows(), 0, 0);
         let append = |mut rows: Rows| {
             limits::check("rows", all.ids.len() + rows.ids.len(), limits::ROWS)?;
             limits::check(
@@ -34,6 +44,13 @@ impl RowParser<'_> {
             )?;
             id_bytes += rows.ids.iter().map(String::len).sum::<usize>();
             limits::check("bytes of ids", id_bytes, limits::ID_BYTES)?;
+            for (column, cells) in all.annotations.iter_mut().zip(&mut rows.annotations) {
+                // Even an empty cell takes room.
+                annotation_bytes += cells.iter().map(|cell| cell.len().max(8)).sum::<usize>();
+                limits::check("bytes of annotation", annotation_bytes, limits::ID_BYTES)?;
+                reserve(column, cells.len())?;
+                column.append(cells);
+            }
             reserve(&mut all.ids, rows.ids.len())?;
             reserve(&mut all.values, rows.values.len())?;
             all.ids.append(&mut rows.ids);
@@ -52,7 +69,7 @@ impl RowParser<'_> {
             .chain(&self.id)
             .max()
             .map_or(0, |last| last + 1);
-        let mut rows = Rows::default();
+        let mut rows = self.no_rows();
         rows.values.reserve(chunk.bytes.len() / 6);
         chunk.for_each(|line| {
             line.check_shape(needed, self.layout.names.len())?;
@@ -65,10 +82,13 @@ impl RowParser<'_> {
             );
             self.numbers
                 .read_into(&mut rows.values, line, self.samples)?;
-            if id.is_empty() && rows.values[start..].iter().all(|value| value.is_nan()) {
+            if id.is_empty() && line.is_rule() {
                 rows.values.truncate(start);
-            } else {
-                rows.ids.push(id.to_owned());
+                return Ok(());
+            }
+            rows.ids.push(id.to_owned());
+            for (cells, &at) in rows.annotations.iter_mut().zip(self.annotated) {
+                cells.push(line.text(at)?.to_owned());
             }
             Ok(())
         })?;

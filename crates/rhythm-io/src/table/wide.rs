@@ -2,18 +2,25 @@
 
 use std::collections::HashSet;
 
+use rhythm_core::Annotation;
+
 use super::{
     Dataset, TableReader,
-    columns::{columns_for, header_times, id_column},
+    columns::{annotates, header_times, id_column},
     layout::{Kind, Layout},
+    listed,
     samples::Samples,
     summary::{self, Contents},
     values::{RowParser, Rows},
 };
-use crate::{Error, Problem, names, text::Text, times::Reading};
+use crate::{
+    Error, Problem, names,
+    text::{Record, Text},
+    times::Reading,
+};
 
 pub(super) fn read(
-    text: Text<'_>,
+    mut text: Text<'_>,
     layout: &Layout<'_>,
     reader: &TableReader,
 ) -> Result<Dataset, Error> {
@@ -23,31 +30,55 @@ pub(super) fn read(
         .as_ref()
         .map(|name| names::position(&layout.names, name));
     let named_id = named_id.transpose().map_err(on_header)?;
-    let mut samples = find_samples(layout, named_id, reader)?.into_time_order()?;
-    samples.find_subjects(&samples.names.clone(), false)?;
+    let below = layout.lines_below(|row| {
+        layout.opens_as_labels(row)
+            && layout.is_wordy(row, &reader.missing)
+            && row.cells != layout.header.cells
+    });
+    let samples = match (find_samples(layout, named_id, below, reader), &reader.times) {
+        (Err(error), Some(list)) if matches!(error.problem(), Problem::TimeCount { .. }) => {
+            return listed::for_lines(text, layout, list, reader, error);
+        }
+        (samples, _) => samples?,
+    };
     let is_sample: HashSet<usize> = samples.columns.iter().copied().collect();
     let mut others: Vec<usize> = layout
         .columns()
         .filter(|at| !is_sample.contains(at))
         .collect();
     others.retain(|&at| layout.kinds[at] != Kind::Empty || !layout.names[at].is_empty());
-    let id = named_id.or_else(|| id_column(layout, &others));
+    let id = named_id.or_else(|| id_column(layout, &others, samples.columns[0]));
     others.retain(|&at| Some(at) != id);
     layout.check_named(others.iter().copied())?;
+    layout.doubt_rows(below.len(), &reader.missing)?;
+    if let Some(id) = id.filter(|_| named_id.is_none()) {
+        layout.doubt_ids(id)?;
+    }
+    let (annotated, left_out): (Vec<usize>, Vec<usize>) =
+        others.iter().partition(|&&at| annotates(layout, at));
 
+    let mut samples = samples.into_time_order()?;
+    samples.find_subjects(&samples.names.clone(), false)?;
     let file = text.name.clone();
     let parser = RowParser {
         layout,
         id,
         samples: &samples.columns,
+        annotated: &annotated,
         numbers: layout.numbers(&samples.columns, reader)?,
     };
+    text.skip_past(below.last().unwrap_or(layout.header));
     let mut rows = parser.read(text)?;
     if rows.ids.is_empty() {
         return Err(on_header(Problem::NoRows));
     }
     let total = take_totals(&mut rows, samples.design.times());
     samples.notes.extend(total.as_deref().map(summary::totals));
+    samples.notes.extend(
+        below
+            .iter()
+            .map(|row| format!("line {} is read as labels", row.line)),
+    );
     let origin = match id {
         Some(at) if layout.names[at].is_empty() => format!("ids from column {}", at + 1),
         Some(at) => format!("ids from {}", names::list([&layout.names[at]])),
@@ -56,19 +87,27 @@ pub(super) fn read(
             "no column holds ids, so the rows are numbered".to_owned()
         }
     };
+    let name = |&at: &usize| layout.names[at].clone();
+    let annotations = annotated.iter().map(name).zip(rows.annotations);
     let contents = Contents {
         file,
         ids: rows.ids,
         values: rows.values,
         origin,
-        left_out: others.iter().map(|&at| layout.names[at].clone()).collect(),
+        left_out: left_out.iter().map(name).collect(),
+        annotations: annotations
+            .map(|(name, cells)| Annotation { name, cells })
+            .collect(),
+        clues: layout.captions(&layout.names_of(&samples.columns)),
     };
-    summary::dataset(contents, samples)
+    summary::dataset(contents, samples, reader)
 }
 
+/// The samples in the order of their columns. `below` are lines that continue the header.
 fn find_samples(
     layout: &Layout<'_>,
     id: Option<usize>,
+    below: &[Record],
     reader: &TableReader,
 ) -> Result<Samples, Error> {
     let on_header = |problem: Problem| problem.on_line(layout.header.line);
@@ -79,49 +118,56 @@ fn find_samples(
     if let Some(name) = reader.asked_columns().next() {
         return Err(Problem::SheetNeeded(name.clone()).into());
     }
-    let (columns, reading) = header_times(layout, id);
-    let (mut samples, remainders) = match (&reader.times, reading) {
-        (None, Err(reason)) => return Err(on_header(Problem::NoTimes(reason))),
-        (
-            None,
-            Ok(Reading {
-                times,
-                unit,
-                remainders,
-                notes,
-                ..
-            }),
-        ) => {
-            let mut samples =
-                Samples::new(&layout.names, columns, (times, unit), "the header".into())?;
-            samples.notes.extend(notes);
-            (samples, remainders)
-        }
-        (Some(times), reading) => {
-            let timed = reading.ok().filter(|_| columns.len() == times.len());
-            let columns = match timed {
-                Some(_) => columns,
-                None => columns_for(times.len(), columns, layout).map_err(on_header)?,
-            };
-            let samples = Samples::new(
-                &layout.names,
-                columns,
-                (times.clone(), None),
-                "the list given".into(),
-            )?;
-            let remainders = timed.map_or_else(|| samples.names.clone(), |r| r.remainders);
-            (samples, remainders)
-        }
+    let (reading, origin) = match &reader.times {
+        Some(list) => (
+            listed::for_columns(layout, id, list, reader),
+            listed::ORIGIN,
+        ),
+        None => (in_header(layout, id, reader), "the header"),
     };
+    let Reading {
+        indices: columns,
+        mut times,
+        remainders,
+    } = reading.map_err(on_header)?;
+    layout.doubt_blocks(&columns)?;
+    let labels = layout.labels(&columns, below).into_iter().zip(remainders);
+    let labels: Vec<String> = labels.map(|(label, rest)| label + &rest).collect();
+    if reader.times.is_none() {
+        let points = labels.iter().zip(times.values.iter().copied());
+        match times.days_by_order(points, reader.timing.restarts) {
+            Ok(Some(days)) => times.add_runs(days),
+            Err(at) if !reader.pool => {
+                let problem = Problem::TimesRestart(names::excerpt(&layout.names[columns[at]]));
+                return Err(problem.in_cell(layout.header.line, columns[at]));
+            }
+            _ => {}
+        }
+    }
+    let mut samples = Samples::new(&layout.names, columns, times, origin.to_owned())?;
     if !reader.pool {
-        let above = layout.labels_above(&samples.columns);
-        let prefixed = |(at, rest): (usize, &String)| {
-            format!("{}_{rest}", above.as_ref().map_or("", |labels| labels[at]))
-        };
-        let remainders: Vec<String> = remainders.iter().enumerate().map(prefixed).collect();
-        samples.part_conditions(&remainders).map_err(on_header)?;
+        samples.part_conditions(&labels).map_err(on_header)?;
+        samples.note_pooled(&labels);
     }
     Ok(samples)
+}
+
+/// The columns whose names hold times. Naming the ids settles that the times are not down there.
+fn in_header(
+    layout: &Layout<'_>,
+    id: Option<usize>,
+    reader: &TableReader,
+) -> Result<Reading, Problem> {
+    let (indices, reading) = header_times(layout, id, reader.timing);
+    let is_sample = reading.is_ok() && indices[0] == 0;
+    if id.is_none() && !is_sample {
+        let times = reading.as_ref().ok().map(|reading| &*reading.times.values);
+        layout.doubt_direction(times)?;
+    }
+    Ok(Reading {
+        indices,
+        ..reading?
+    })
 }
 
 /// Removes a last row that is called a total and is one. A spreadsheet's automatic sum takes in
@@ -146,5 +192,8 @@ fn take_totals(rows: &mut Rows, times: &[f64]) -> Option<String> {
         return None;
     }
     rows.values.truncate(others.len());
+    rows.annotations
+        .iter_mut()
+        .for_each(|cells| _ = cells.pop());
     rows.ids.pop()
 }

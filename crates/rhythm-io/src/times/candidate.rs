@@ -95,7 +95,10 @@ fn doubt_with_unit(named: &[(&str, &Token)]) -> Option<&'static str> {
     if !split.is_empty() && split.iter().all(is_decimals) {
         return Some("may have an underscore for a decimal point");
     }
-    let is_date = |text: &&str| names::shape(text).replace('/', "-").starts_with("0-0-0");
+    let is_date = |text: &&str| {
+        super::is_date(text.trim_end_matches([' ', '_', 'T']))
+            || names::shape(text).replace('/', "-").contains("0-0")
+    };
     let dates = named.iter().map(|(name, token)| &name[..token.span.start]);
     (names::classes(dates.filter(is_date)).len() > 1).then_some("are times of day on several dates")
 }

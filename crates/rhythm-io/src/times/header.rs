@@ -1,29 +1,57 @@
 //! From the numbers chosen in a header to its times: signs, units, days and replicates.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::Range,
+};
 
 use super::{
-    TimeUnit,
+    Settings, TimeUnit, Times, calendar,
     candidate::{Candidate, adjust_members, choose, doubt},
-    distinct, in_one_unit,
-    token::{Dash, Token, tokens},
+    distinct, rounding,
+    token::{self, Dash, Token, tokens},
 };
-use crate::{names, numbers};
+use crate::{Problem, names, numbers};
 
 /// The names that hold a time.
 pub(crate) struct Reading {
     /// Their places among the names given.
     pub(crate) indices: Vec<usize>,
-    pub(crate) times: Vec<f64>,
-    pub(crate) unit: Option<TimeUnit>,
+    pub(crate) times: Times,
     /// What is left of each without its time.
     pub(crate) remainders: Vec<String>,
-    pub(crate) notes: Vec<String>,
+}
+
+/// Reads the times with no help from the user.
+pub(crate) fn read_names(names: &[&str]) -> Result<Reading, Problem> {
+    read_header(names, Settings::default())
 }
 
 /// Reads the times, or says why there are none.
-pub(crate) fn read_names(names: &[&str]) -> Result<Reading, String> {
-    let names: Vec<String> = names.iter().map(|n| numbers::plain_digits(n)).collect();
+pub(crate) fn read_header(names: &[&str], settings: Settings) -> Result<Reading, Problem> {
+    let indices: Vec<usize> = (0..names.len())
+        .filter(|&at| calendar::is_date(names[at]))
+        .collect();
+    let numbered = names.iter().filter(|name| names::is_numbered(name)).count();
+    if indices.len() < 2 || 2 * indices.len() <= numbered {
+        return read_numbers(names, settings, true).map_err(Problem::NoTimes);
+    }
+    let dates: Vec<&str> = indices.iter().map(|&at| names[at]).collect();
+    Ok(Reading {
+        times: calendar::read(&dates, settings.dates).map_err(|(_, problem)| problem)?,
+        remainders: vec![String::new(); indices.len()],
+        indices,
+    })
+}
+
+/// Reads the numbers that stand where a time would, even if they only count, as in `T1`, `T2`.
+pub(crate) fn read_counters(names: &[&str]) -> Option<Reading> {
+    read_numbers(names, Settings::default(), false).ok()
+}
+
+fn read_numbers(given: &[&str], settings: Settings, doubting: bool) -> Result<Reading, String> {
+    let given: Vec<String> = given.iter().map(|n| numbers::plain_digits(n)).collect();
+    let names = without_copy_marks(&given);
     let all: Vec<Vec<Token>> = names.iter().map(|name| tokens(name)).collect();
     if names.is_empty() {
         return Err("no column holds numbers".to_owned());
@@ -31,45 +59,136 @@ pub(crate) fn read_names(names: &[&str]) -> Result<Reading, String> {
     let Some(mut chosen) = choose(&all) else {
         return Err(format!(
             "nothing in {} is marked as one, as in 4, ZT4 or 4h",
-            names::list(&names)
+            names::list(&given)
         ));
     };
-    if let Some(doubt) = doubt(&chosen, &names) {
-        let doubted = names::list(chosen.tokens.iter().map(|&(index, _)| &names[index]));
+    let doubt = doubt(&chosen, &names).or_else(|| doubt_signs(&chosen));
+    if let Some(doubt) = doubt.filter(|_| doubting) {
+        let doubted = names::list(chosen.tokens.iter().map(|&(index, _)| &given[index]));
         return Err(format!("the numbers in {doubted} {doubt}"));
     }
     adjust_members(&mut chosen, &names, &all);
 
-    let mut notes = Vec::new();
-    let mut values: Vec<f64> = chosen.tokens.iter().map(|(_, token)| token.value).collect();
-    if let Some(at) = numbered_replicate(&chosen) {
-        values.iter_mut().for_each(|value| *value = value.trunc());
-        let name = names::excerpt(&names[chosen.tokens[at].0]);
-        notes.push(format!(
-            "`{name}` is read as a replicate at time {}",
-            values[at]
-        ));
+    let numbered = numbered_replicate(&chosen);
+    let mut times = times(&chosen, &names, numbered.is_some());
+    let copy = chosen
+        .tokens
+        .iter()
+        .position(|&(at, _)| given[at] != names[at]);
+    if let Some(at) = numbered.or(copy) {
+        let (name, time) = (
+            names::excerpt(&given[chosen.tokens[at].0]),
+            times.values[at],
+        );
+        times
+            .notes
+            .push(format!("`{name}` is read as a replicate at time {time}"));
     }
-    let dashes_part = chosen.tokens.iter().all(|(_, t)| t.dash != Dash::None)
-        || (chosen.tokens.iter()).any(|(_, t)| t.dash == Dash::Unclear && t.value == 0.0);
-    let signed = |(value, (_, token)): (&f64, &(usize, &Token))| match token.dash {
-        Dash::Minus => (-value, token.unit),
-        Dash::Unclear if !dashes_part => (-value, token.unit),
-        _ => (*value, token.unit),
+    let day = |&(at, time): &(usize, &Token)| token::day(&names[at], &all[at], time);
+    let days: Option<(Vec<f64>, Vec<_>)> = chosen.tokens.iter().map(day).collect();
+    let days = days.filter(|(days, _)| times.add_days(days, settings.restarts, "as the names say"));
+    let numbers_all =
+        numbered.is_some() && chosen.tokens.iter().all(|(_, t)| !t.decimals.is_empty());
+    let remainder = |(at, &(index, token)): (usize, &(usize, &Token))| {
+        let day = days.as_ref().map_or(0..0, |(_, spans)| spans[at].clone());
+        let number = if numbers_all { &*token.decimals } else { "" };
+        format!("{}_{number}", remainder(&names[index], token, day))
     };
-    let signed: Vec<_> = values.iter().zip(&chosen.tokens).map(signed).collect();
-    let (mut times, unit) = in_one_unit(&signed);
-    let unit = unit.or_else(|| TimeUnit::spelt_in(&names[chosen.tokens[0].0]));
-    if unit == Some(TimeUnit::Hours) && add_days(&mut times, &chosen, &all) {
-        notes.push("each day in the names adds 24 hours to the times".to_owned());
-    }
     Ok(Reading {
         indices: chosen.tokens.iter().map(|&(index, _)| index).collect(),
         times,
-        unit,
-        remainders: remainders(&chosen, &names),
-        notes,
+        remainders: chosen.tokens.iter().enumerate().map(remainder).collect(),
     })
+}
+
+/// The names as they were before R or pandas made them unique, unless they may be tenths.
+fn without_copy_marks(given: &[String]) -> Vec<String> {
+    let originals = names::originals(given);
+    let copies = given
+        .iter()
+        .zip(&originals)
+        .filter(|(name, original)| name != original);
+    let copied: BTreeSet<&String> = copies.clone().map(|(_, original)| original).collect();
+    let ends_in_decimals = |name: &&String| {
+        let (whole, decimals) = name.rsplit_once('.').unwrap_or_default();
+        whole.ends_with(|c: char| c.is_ascii_digit()) && decimals.parse::<u32>().is_ok()
+    };
+    let are_most = copied.len() >= 2 && 2 * copied.len() >= names::classes(&originals).len();
+    let may_be_tenths = copies.clone().any(|(name, _)| name.ends_with(".9"));
+    if copied.iter().any(ends_in_decimals) || are_most && !may_be_tenths {
+        return originals;
+    }
+    given.to_vec()
+}
+
+/// Whether a dash or R's point before a number only parts it from the word, and is no minus.
+fn dashes_part(chosen: &Candidate<'_>) -> bool {
+    chosen.tokens.iter().all(|(_, t)| t.dash != Dash::None)
+        || (chosen.tokens.iter()).any(|(_, t)| t.dash == Dash::Unclear && t.value == 0.0)
+}
+
+/// `WT_ZT-4`, `WT_ZT-8` beside `KO_ZT4`, `KO_ZT8` are more likely two spellings than a mirror image.
+fn doubt_signs(chosen: &Candidate<'_>) -> Option<&'static str> {
+    let with = |dash| {
+        distinct(
+            chosen
+                .tokens
+                .iter()
+                .filter(|(_, t)| t.dash == dash)
+                .map(|(_, t)| t.value),
+        )
+    };
+    let mirrored = !dashes_part(chosen) && with(Dash::Unclear) == with(Dash::None);
+    mirrored.then_some("may or may not be negative")
+}
+
+fn times(chosen: &Candidate<'_>, names: &[String], decimals_count: bool) -> Times {
+    let mut sizes: Vec<f64> = chosen.tokens.iter().map(|(_, token)| token.value).collect();
+    let as_clock = clock_with_points(chosen).filter(|_| !decimals_count);
+    if let Some(hours) = &as_clock {
+        sizes.clone_from(hours);
+    }
+    let dashes_part = dashes_part(chosen);
+    let signed = |(&size, (_, token)): (&f64, &(usize, &Token))| {
+        let size = if decimals_count { size.trunc() } else { size };
+        match token.dash {
+            Dash::Minus => (-size, token.unit),
+            Dash::Unclear if !dashes_part => (-size, token.unit),
+            _ => (size, token.unit),
+        }
+    };
+    let signed: Vec<_> = sizes.iter().zip(&chosen.tokens).map(signed).collect();
+    let texts = chosen
+        .tokens
+        .iter()
+        .map(|&(at, token)| &names[at][token.span.clone()]);
+    let mut times = Times::in_one_unit(&signed, texts);
+    times.unit = times
+        .unit
+        .or_else(|| TimeUnit::spelt_in(&names[chosen.tokens[0].0]));
+    if as_clock.is_some() {
+        times
+            .notes
+            .push("the digits after each point are read as minutes".to_owned());
+    }
+    times
+}
+
+/// R turns `08:30` into `X08.30`. Gives the hours, if only that reading has even steps.
+fn clock_with_points(chosen: &Candidate<'_>) -> Option<Vec<f64>> {
+    let hours = |(_, token): &(usize, &Token)| {
+        let minutes: f64 = token
+            .decimals
+            .parse()
+            .ok()
+            .filter(|_| token.decimals.len() == 2)?;
+        (minutes < 60.0).then(|| token.value.trunc() + minutes / 60.0)
+    };
+    let hours: Vec<f64> = chosen.tokens.iter().map(hours).collect::<Option<_>>()?;
+    let steps = distinct(hours.iter().copied());
+    let as_written = distinct(chosen.tokens.iter().map(|(_, token)| token.value));
+    (steps.len() > 3 && rounding::is_even(&steps) && !rounding::is_even(&as_written))
+        .then_some(hours)
 }
 
 /// R and pandas turn repeated names into `4`, `4.1`, `4.2`, and people write `ZT4.1`, `ZT4.2`.
@@ -98,49 +217,29 @@ fn numbered_replicate(chosen: &Candidate<'_>) -> Option<usize> {
     example.filter(|_| counts && !tenths)
 }
 
-/// Turns `day2_ZT4` into 28 hours, if the days follow one another and the hours start anew.
-fn add_days(times: &mut [f64], chosen: &Candidate<'_>, all: &[Vec<Token>]) -> bool {
-    let day = |&(index, time): &(usize, &Token)| {
-        let is_day = |t: &&Token| t.unit == Some(TimeUnit::Days) && t.span != time.span;
-        all[index].iter().find(is_day).map(|token| token.value)
-    };
-    let Some(days) = chosen.tokens.iter().map(day).collect::<Option<Vec<f64>>>() else {
-        return false;
-    };
-    let calendar = distinct(days.iter().copied());
-    let applies = calendar.len() > 1
-        && calendar.windows(2).all(|pair| pair[1] - pair[0] == 1.0)
-        && times.iter().all(|time| (0.0..=24.0).contains(time));
-    if applies {
-        for (time, day) in times.iter_mut().zip(days) {
-            *time += 24.0 * (day - calendar[0]);
-        }
-    }
-    applies
-}
-
-fn remainders(chosen: &Candidate<'_>, names: &[String]) -> Vec<String> {
-    let remainder = |&(index, token): &(usize, &Token)| {
-        let (before, after) = (
-            &names[index][..token.span.start],
-            &names[index][token.span.end..],
-        );
-        let before = before.strip_suffix('-').unwrap_or(before);
-        let after = after.strip_prefix('-').unwrap_or(after);
-        // ZT beside CT, or LD beside DD, are two kinds of lighting.
-        let lighting = ["zt", "ct", "ld", "dd", "ll"].contains(&&*token.prefix);
-        let lighting = if lighting { &token.prefix } else { "" }.to_uppercase();
-        format!("{before}_{lighting}_{after}")
-    };
-    chosen.tokens.iter().map(remainder).collect()
+/// A name without its time, and without the `day` that was added to it.
+fn remainder(name: &str, token: &Token, day: Range<usize>) -> String {
+    let name = format!(
+        "{}{}{}",
+        &name[..day.start],
+        "_".repeat(day.len()),
+        &name[day.end..]
+    );
+    let (before, after) = (&name[..token.span.start], &name[token.span.end..]);
+    let before = before.strip_suffix('-').unwrap_or(before);
+    let after = after.strip_prefix('-').unwrap_or(after);
+    // ZT beside CT, or LD beside DD, are two kinds of lighting.
+    let lighting = ["zt", "ct", "ld", "dd", "ll"].contains(&&*token.prefix);
+    let lighting = if lighting { &token.prefix } else { "" }.to_uppercase();
+    format!("{before}_{lighting}_{after}")
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
 
-    fn read(header: &str) -> Result<Reading, String> {
-        read_names(&header.split('|').collect::<Vec<_>>())
+    fn read(header: &str) -> Result<Times, Problem> {
+        Ok(read_names(&header.split('|').collect::<Vec<_>>())?.times)
     }
 
     #[test]
@@ -174,12 +273,24 @@ mod tests {
             ("ZT0.1|ZT0.2|ZT4.1|ZT4.2", &[0.0, 0.0, 4.0, 4.0]),
             ("0|0.5|1|1.5", &[0.0, 0.5, 1.0, 1.5]),
             ("day1_ZT0|day1_ZT12|day2_ZT0", &[0.0, 12.0, 24.0]),
+            ("D1_CT0|D1_CT12|D2_CT0|CT12d3", &[0.0, 12.0, 24.0, 60.0]),
+            ("D1_ZT0|D1_ZT12|D2_ZT24", &[0.0, 12.0, 24.0]),
+            ("ZT.8|ZT.4|ZT0|ZT4", &[-8.0, -4.0, 0.0, 4.0]),
+            ("ZT.0|ZT.4|ZT.8", &[0.0, 4.0, 8.0]),
+            (
+                "X0|X0.1|X0.5|X0.5.1|X2|X2.1",
+                &[0.0, 0.0, 0.5, 0.5, 2.0, 2.0],
+            ),
+            ("X08.00|X08.30|X09.00|X09.30", &[8.0, 8.5, 9.0, 9.5]),
+            ("8.00|8.50|9.00|9.50", &[8.0, 8.5, 9.0, 9.5]),
+            ("2024-01-01|2024-01-01 12:00|2024-01-02", &[0.0, 12.0, 24.0]),
+            ("20:00:00|1.00:00:00|1.04:00:00", &[20.0, 24.0, 28.0]),
             ("12am|8 AM|12:30 PM|4pm", &[0.0, 8.0, 12.5, 16.0]),
             ("08:00|12:30", &[8.0, 12.5]),
             ("length|0|4|8|5utr_length", &[0.0, 4.0, 8.0]),
         ];
         for (header, times) in cases {
-            assert_eq!(read(header).unwrap().times, *times, "{header}");
+            assert_eq!(read(header).unwrap().values, *times, "{header}");
         }
     }
 
@@ -199,7 +310,8 @@ mod tests {
             "subject1|subject5|OCT4|EXTRACT9",
             "2-Jan|5-Jan|9-Jan",
             "3_liver|7_liver|12_liver",
-            "2024-01-01 00:00|2024-01-01 12:00|2024-01-02 00:00",
+            "a 2024-01-01 00:00|a 2024-01-01 12:00|a 2024-01-02 00:00",
+            "WT_ZT.4|WT_ZT.8|KO_ZT4|KO_ZT8",
             "0h|0_5h|1h|1_5h",
         ] {
             assert!(read(header).is_err(), "{header}");

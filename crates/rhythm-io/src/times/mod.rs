@@ -1,7 +1,9 @@
 //! Times in column names, cells and lists.
 
+mod calendar;
 mod candidate;
 pub(crate) mod conditions;
+mod days;
 mod header;
 mod list;
 mod rounding;
@@ -9,11 +11,98 @@ mod token;
 
 use std::fmt;
 
-pub(crate) use header::{Reading, read_names};
+pub use calendar::DateOrder;
+pub(crate) use calendar::is_date;
+pub use days::Restarts;
+pub(crate) use header::{Reading, read_counters, read_header, read_names};
 pub use list::parse_times;
 pub(crate) use rounding::unround;
 
 use crate::{Error, Problem, names};
+
+/// What the user has said about the times.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Settings {
+    pub(crate) dates: Option<DateOrder>,
+    pub(crate) restarts: Option<Restarts>,
+}
+
+/// Times as a file gives them.
+#[derive(Clone, Debug)]
+pub(crate) struct Times {
+    pub(crate) values: Vec<f64>,
+    pub(crate) unit: Option<TimeUnit>,
+    pub(crate) form: Form,
+    /// Lines for the summary.
+    pub(crate) notes: Vec<String>,
+}
+
+/// How all the times are written.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Form {
+    Number,
+    /// `8:30`, which may also be minutes and seconds.
+    ShortClock,
+    /// `8:30:00` or `8pm`.
+    Clock,
+    Date,
+}
+
+impl Times {
+    pub(crate) fn plain(values: Vec<f64>) -> Self {
+        Self {
+            values,
+            unit: None,
+            form: Form::Number,
+            notes: Vec::new(),
+        }
+    }
+
+    /// Keeps the unit that all share, and turns a mixture into hours. `texts` are as written.
+    fn in_one_unit<'a>(
+        times: &[(f64, Option<TimeUnit>)],
+        mut texts: impl Iterator<Item = &'a str> + Clone,
+    ) -> Self {
+        let mut units = times.iter().filter_map(|&(_, unit)| unit);
+        let first = units.next();
+        let is_shared = units.all(|unit| Some(unit) == first);
+        let value = |&(time, unit): &(f64, Option<TimeUnit>)| match unit {
+            Some(unit) if !is_shared => time * 24.0 / unit.per_day(),
+            _ => time,
+        };
+        let has_half =
+            |text: &str| text.to_lowercase().ends_with("am") || text.to_lowercase().ends_with("pm");
+        let form = if texts
+            .clone()
+            .all(|text| text.matches(':').count() == 1 && !has_half(text))
+        {
+            Form::ShortClock
+        } else if texts.all(|text| text.contains(':') || has_half(text)) {
+            Form::Clock
+        } else {
+            Form::Number
+        };
+        Self {
+            unit: if is_shared {
+                first
+            } else {
+                Some(TimeUnit::Hours)
+            },
+            form,
+            ..Self::plain(times.iter().map(value).collect())
+        }
+    }
+
+    /// Takes the unit from a name such as `Time (min)` or `Time (mm:ss)`.
+    pub(crate) fn labelled(mut self, name: &str) -> Self {
+        let named = TimeUnit::from_column(name);
+        if self.form == Form::ShortClock && named == Some(TimeUnit::Minutes) {
+            (self.unit, self.form) = (named, Form::Number);
+        }
+        self.unit = self.unit.or(named);
+        self
+    }
+}
 
 /// The unit that a file gives for its times.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -38,7 +127,14 @@ impl TimeUnit {
 
     /// The unit in a column name such as `Time (min)`.
     pub(crate) fn from_column(name: &str) -> Option<Self> {
-        names::words(name).iter().find_map(|w| Self::from_word(w))
+        let words = names::words(name);
+        let has = |word: &str| words.iter().any(|own| own == word);
+        if has("mm") && has("ss") && !has("hh") && !has("h") {
+            return Some(Self::Minutes);
+        }
+        // A `time of day` is not in days.
+        let mut units = words.iter().filter(|word| !(has("of") && *word == "day"));
+        units.find_map(|word| Self::from_word(word))
     }
 
     /// A unit that stands apart from the number in a sample's name, as in `5 (min)`. Days there
@@ -87,33 +183,32 @@ impl fmt::Display for TimeUnit {
 /// # Errors
 /// If the names hold no times, or hold numbers that may or may not be times.
 pub fn times_from_names(names: &[&str]) -> Result<Vec<Option<f64>>, Error> {
-    let reading = read_names(names).map_err(Problem::NoTimes)?;
+    let reading = read_names(names)?;
     let mut times = vec![None; names.len()];
-    for (&index, &time) in reading.indices.iter().zip(&reading.times) {
+    for (&index, &time) in reading.indices.iter().zip(&reading.times.values) {
         times[index] = Some(time);
     }
     Ok(times)
 }
 
-/// The times in a column of cells such as `4`, `0,5`, `ZT4` or `30 min`, or the first cell that
-/// holds none.
-pub(crate) fn read_cells(cells: &[&str]) -> Result<(Vec<f64>, Option<TimeUnit>), usize> {
-    let read = |(index, cell): (usize, &&str)| token::whole_cell(cell).ok_or(index);
-    let times = cells.iter().enumerate().map(read);
-    Ok(in_one_unit(&times.collect::<Result<Vec<_>, _>>()?))
-}
-
-/// Keeps the unit that all share, and turns a mixture into hours.
-fn in_one_unit(times: &[(f64, Option<TimeUnit>)]) -> (Vec<f64>, Option<TimeUnit>) {
-    let mut units = times.iter().filter_map(|&(_, unit)| unit);
-    let first = units.next();
-    if units.all(|unit| Some(unit) == first) {
-        return (times.iter().map(|&(time, _)| time).collect(), first);
+/// The times in a column of cells such as `4`, `0,5`, `ZT4`, `30 min` or dates, or the first cell
+/// that is in the way.
+pub(crate) fn read_cells(
+    cells: &[&str],
+    dates: Option<DateOrder>,
+) -> Result<Times, (usize, Problem)> {
+    if cells.first().is_some_and(|cell| is_date(cell)) {
+        return calendar::read(cells, dates);
     }
-    let hours = |&(time, unit): &(f64, Option<TimeUnit>)| {
-        unit.map_or(time, |unit| time * 24.0 / unit.per_day())
+    let read = |(at, cell): (usize, &&str)| {
+        token::whole_cell(cell).ok_or_else(|| (at, Problem::NotATime(names::excerpt(cell))))
     };
-    (times.iter().map(hours).collect(), Some(TimeUnit::Hours))
+    let times: Vec<_> = cells
+        .iter()
+        .enumerate()
+        .map(read)
+        .collect::<Result<_, _>>()?;
+    Ok(Times::in_one_unit(&times, cells.iter().copied()))
 }
 
 /// Each value once, ascending.

@@ -27,7 +27,7 @@ fn slack(time: f64) -> f64 {
 }
 
 /// Whether ascending times fill a good part of the grid of their smallest step.
-fn is_even(times: &[f64]) -> bool {
+pub(super) fn is_even(times: &[f64]) -> bool {
     let steps = times.windows(2).map(|pair| pair[1] - pair[0]);
     let step = steps.fold(f64::INFINITY, f64::min);
     let slot = |time: f64| (time - times[0]) / step;

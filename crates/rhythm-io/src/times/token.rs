@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{TimeUnit, conditions};
+use super::{TimeUnit, calendar, conditions};
 use crate::{names, numbers};
 
 /// What marks a number as a time, from the surest to the least sure.
@@ -40,7 +40,7 @@ pub(super) enum Dash {
     None,
     /// `-4`, `wt_-4h`
     Minus,
-    /// `ZT-4`, or R's `X.4`: a minus or a separator, as the other names will tell.
+    /// `ZT-4`, or R's `X.4` and `ZT.4`: a minus or a separator, as the other names will tell.
     Unclear,
 }
 
@@ -73,6 +73,13 @@ pub(super) fn tokens(name: &str) -> Vec<Token> {
         let decimals = name.split_once('.').map_or("", |(_, after)| after).into();
         let token = plain(Mark::Leading, value, 0..name.len());
         return vec![Token { decimals, ..token }];
+    }
+    if let Some(hours) = calendar::duration(name) {
+        let (unit, token) = (
+            Some(TimeUnit::Hours),
+            plain(Mark::Unit, hours, 0..name.len()),
+        );
+        return vec![Token { unit, ..token }];
     }
     let (mut tokens, mut end) = (Vec::new(), 0);
     // No real name has more numbers, and a hostile one then costs little.
@@ -146,6 +153,25 @@ pub(super) fn whole_cell(cell: &str) -> Option<(f64, Option<TimeUnit>)> {
         .find(|t| t.span == (0..cell.len()))?;
     let sign = if token.dash == Dash::None { 1.0 } else { -1.0 };
     Some((sign * token.value, token.unit))
+}
+
+/// The day that a name gives beside its `time`, as in `day2_ZT4` or `D2_CT4`, and where it stands.
+pub(super) fn day(name: &str, all: &[Token], time: &Token) -> Option<(f64, Range<usize>)> {
+    let spelt = all
+        .iter()
+        .filter(|token| token.unit == Some(TimeUnit::Days));
+    let lettered = name.match_indices(['d', 'D']).filter_map(|(at, _)| {
+        let number = digits(&name[at + 1..]);
+        let stands_alone = !name[..at].ends_with(char::is_alphabetic);
+        Some((
+            number.parse().ok().filter(|_| stands_alone)?,
+            at..at + 1 + number.len(),
+        ))
+    });
+    let mut days = spelt
+        .map(|token| (token.value, token.span.clone()))
+        .chain(lettered);
+    days.find(|(_, span)| span.end <= time.span.start || span.start >= time.span.end)
 }
 
 fn bare_number(name: &str) -> Option<f64> {
@@ -233,7 +259,12 @@ fn dash(before: &str, word: &str) -> Dash {
     match before.strip_suffix('-') {
         Some(rest) if rest.ends_with(char::is_alphanumeric) => Dash::Unclear,
         Some(_) => Dash::Minus,
-        None if word == "x" && before.ends_with('.') => Dash::Unclear,
+        None if before.ends_with("_.") => Dash::Unclear,
+        None if before.ends_with('.')
+            && (LETTERS.contains(&word) || ["zt", "ct"].contains(&word)) =>
+        {
+            Dash::Unclear
+        }
         None => Dash::None,
     }
 }

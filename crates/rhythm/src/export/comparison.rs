@@ -1,5 +1,7 @@
+use rhythm_core::RowNames;
 use rhythm_io::{Error, Output, Row};
 
+use super::annotated;
 use crate::{Call, Compared, methods::compare::Estimate};
 
 const TESTS: [&str; 9] = [
@@ -16,6 +18,7 @@ const TESTS: [&str; 9] = [
 
 /// Writes one line for each row, in input order: the tests and the call, each group's estimates,
 /// then each group's differences from the reference. Their columns end in the group's name.
+/// The annotation of a table comes last.
 ///
 /// ```no_run
 /// use rhythm::{Comparison, Groups, export, io::{Output, Source, TableReader}};
@@ -23,19 +26,23 @@ const TESTS: [&str; 9] = [
 /// let data = TableReader::new().read(Source::open("liver.tsv")?)?;
 /// let groups = Groups::new(data.groups.unwrap_or_default())?;
 /// let compared = Comparison::new().run(data.table.values(), data.table.design(), &groups)?;
-/// export::write_comparison(&Output::stdout(), data.table.ids(), &compared)?;
+/// export::write_comparison(&Output::stdout(), &data.table, &compared)?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors
 /// If there is not one id a row, or the output cannot be written.
-pub fn write_comparison(output: &Output, ids: &[String], compared: &Compared) -> Result<(), Error> {
+pub fn write_comparison(
+    output: &Output,
+    rows: &(impl RowNames + ?Sized),
+    compared: &Compared,
+) -> Result<(), Error> {
+    let ids = rows.ids();
     rhythm_core::Error::check_length("ids, one for each row", compared.tests().len(), ids.len())?;
     let header = header(compared.groups().names());
-    let header: Vec<&str> = header.iter().map(String::as_str).collect();
-    output.write_rows(&header, ids.len(), |row, cells| {
+    annotated::write(output, rows, &header, 1, |row, _, cells| {
         let (tests, fits) = (compared.tests()[row], compared.fits(row));
-        cells.push(&ids[row]).push(tests.status.name());
+        cells.push(tests.status.name());
         cells.push(tests.p_rhythm).push(compared.q_rhythm()[row]);
         cells
             .push(tests.p_baseline)

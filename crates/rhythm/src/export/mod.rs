@@ -2,6 +2,7 @@
 //!
 //! Each takes a slice of outcomes: one, or one for each group.
 
+mod annotated;
 mod comparison;
 mod record;
 mod results;

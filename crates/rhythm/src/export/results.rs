@@ -1,6 +1,7 @@
-use rhythm_core::{Findings, Interval, Table};
+use rhythm_core::{Findings, Interval, RowNames, Table};
 use rhythm_io::{Error, Output, Row};
 
+use super::annotated;
 use crate::Outcome;
 
 #[rustfmt::skip]
@@ -12,34 +13,38 @@ const COLUMNS: [&str; 19] = [
 ];
 
 /// Writes one line for each row and method, rows in input order. With groups there is a line for
-/// each of them too, and a last column `group`.
+/// each of them too, and a column `group`. The annotation of a table comes last.
 ///
 /// ```no_run
 /// use rhythm::{Analysis, export, io::{Output, Source, TableReader}};
 ///
 /// let table = TableReader::new().read(Source::open("liver.tsv")?)?.table;
 /// let outcome = Analysis::new().run(table.values(), table.design())?;
-/// export::write_results(&Output::file("results.csv")?, table.ids(), &[outcome])?;
+/// export::write_results(&Output::file("results.csv")?, &table, &[outcome])?;
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 ///
 /// # Errors
 /// If there is not one id a row, or the output cannot be written.
-pub fn write_results(output: &Output, ids: &[String], outcomes: &[Outcome]) -> Result<(), Error> {
+pub fn write_results(
+    output: &Output,
+    rows: &(impl RowNames + ?Sized),
+    outcomes: &[Outcome],
+) -> Result<(), Error> {
     let parts = outcomes.iter().flat_map(|outcome| {
         let with_outcome = move |findings| (outcome, findings);
         outcome.findings().iter().map(with_outcome)
     });
     let parts: Vec<(&Outcome, &Findings)> = parts.collect();
-    check_rows(ids, outcomes)?;
+    check_rows(rows.ids(), outcomes)?;
     let grouped = outcomes.iter().any(|outcome| outcome.group().is_some());
     let header: Vec<&str> = COLUMNS
         .into_iter()
         .chain(grouped.then_some("group"))
         .collect();
-    output.write_rows(&header, ids.len() * parts.len(), |line, cells| {
-        let (row, (outcome, findings)) = (line / parts.len(), parts[line % parts.len()]);
-        cells.push(&ids[row]).push(findings.method());
+    annotated::write(output, rows, &header, parts.len(), |row, part, cells| {
+        let (outcome, findings) = parts[part];
+        cells.push(findings.method());
         push_fit(cells, outcome, findings, row);
         if grouped {
             cells.push(outcome.group());

@@ -18,6 +18,7 @@ impl Report {
         let values = self.tested(table, compared.prepared())?;
         let rows = Rows {
             ids: table.ids(),
+            annotations: table.annotations(),
             values: values.view(),
             prepared: compared.prepared(),
             time: self.time(table.design(), compared.period()),
@@ -201,9 +202,8 @@ fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared
 }
 
 fn all_rows(page: Page, rows: &Rows<'_>, compared: &Compared) -> Page {
-    let mut columns: Vec<String> = ["id", "call", "q rhythm", "q baseline"]
-        .map(String::from)
-        .into();
+    let headings = rows.headings().chain(["call", "q rhythm", "q baseline"]);
+    let mut columns: Vec<String> = headings.map(String::from).collect();
     let (peak, shift) = (rows.time.label("peak time"), rows.time.label("shift"));
     for (group, name) in compared.groups().names().iter().enumerate() {
         let own = ["amplitude", &peak, &shift, "baseline change"];
@@ -217,7 +217,7 @@ fn all_rows(page: Page, rows: &Rows<'_>, compared: &Compared) -> Page {
     order.extend((0..rows.ids.len()).filter(|&row| compared.calls()[row].is_none()));
     let line = |row: usize| {
         let call = compared.calls()[row].map_or(compared.tests()[row].status.name(), Call::name);
-        let mut cells = vec![Cell::from(&*rows.ids[row]), call.into()];
+        let mut cells: Vec<Cell> = rows.naming(row).chain([call.into()]).collect();
         cells.extend([compared.q_rhythm()[row], compared.q_baseline()[row]].map(Cell::from));
         for (group, fit) in compared.fits(row).iter().enumerate() {
             let change = fit

@@ -41,6 +41,7 @@ impl Report {
         let values = self.tested(table, first.prepared())?;
         let rows = Rows {
             ids: table.ids(),
+            annotations: table.annotations(),
             values: values.view(),
             prepared: first.prepared(),
             time: self.time(table.design(), first.setup().periods().middle()),

@@ -3,6 +3,31 @@
 use super::{Cell, Page, Report, Time, of_group, rows::Rows};
 use crate::{Findings, Outcome, Rhythm, Status};
 
+/// More annotation than this would crowd the results out of the table.
+const MOST_ANNOTATIONS: usize = 4;
+const MOST_CHARACTERS: usize = 80;
+
+impl Rows<'_> {
+    /// The headings of the id and the annotation.
+    pub(super) fn headings(&self) -> impl Iterator<Item = &str> {
+        let annotations = self.annotations.iter().take(MOST_ANNOTATIONS);
+        ["id"]
+            .into_iter()
+            .chain(annotations.map(|annotation| &*annotation.name))
+    }
+
+    /// The cells below [`Rows::headings`].
+    pub(super) fn naming(&self, row: usize) -> impl Iterator<Item = Cell> {
+        let shortened = |text: &str| match text.char_indices().nth(MOST_CHARACTERS) {
+            Some((end, _)) => Cell::from(format!("{}…", &text[..end])),
+            None => Cell::from(text),
+        };
+        let annotations = self.annotations.iter().take(MOST_ANNOTATIONS);
+        let cells = annotations.map(move |annotation| shortened(&annotation.cells[row]));
+        [Cell::from(&*self.ids[row])].into_iter().chain(cells)
+    }
+}
+
 impl Report {
     pub(super) fn all_rows(&self, page: Page, rows: &Rows<'_>, outcomes: &[Outcome]) -> Page {
         let lowest = |row: usize| {
@@ -22,16 +47,11 @@ impl Report {
                 .flat_map(|group| columns_of_group(group, &rows.time, self.fdr))
                 .collect(),
         };
-        let names: Vec<&str> = ["id"]
-            .into_iter()
-            .chain(columns.iter().map(|column| &*column.0))
-            .collect();
+        let names = columns.iter().map(|column| &*column.0);
+        let names: Vec<&str> = rows.headings().chain(names).collect();
         let line = |(_, row): (f64, usize)| {
             let cells = columns.iter().map(|column| column.1(row));
-            [Cell::from(&*rows.ids[row])]
-                .into_iter()
-                .chain(cells)
-                .collect()
+            rows.naming(row).chain(cells).collect()
         };
         let method = outcomes[0].first().method();
         page.section("All rows")

@@ -26,6 +26,7 @@ pub(super) struct Part<'a> {
 /// The values as they were tested.
 pub(super) struct Rows<'a> {
     pub(super) ids: &'a [String],
+    pub(super) annotations: &'a [crate::Annotation],
     pub(super) values: ArrayView2<'a, f64>,
     pub(super) prepared: &'a Prepared,
     pub(super) time: Time,

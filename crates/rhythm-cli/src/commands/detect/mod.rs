@@ -92,11 +92,7 @@ impl Detect {
                 let report = report.setting("Seed", self.analysis.calibration.seed);
                 Ok(report.detection(&dataset.table, &outcomes)?)
             })?;
-        Ok(export::write_results(
-            &output,
-            dataset.table.ids(),
-            &outcomes,
-        )?)
+        Ok(export::write_results(&output, &dataset.table, &outcomes)?)
     }
 
     /// Takes the options from clap, defaults included, so that none can be forgotten.

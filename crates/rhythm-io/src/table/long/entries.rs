@@ -1,5 +1,7 @@
 use std::{collections::HashMap, hash::Hash};
 
+use rhythm_core::Design;
+
 use super::roles::Roles;
 use crate::{
     Error, Problem, TableReader,
@@ -13,6 +15,8 @@ use crate::{
 pub(super) struct Entries {
     columns: Vec<Option<Coded>>,
     lines: Vec<u32>,
+    /// The day of each line, where only their order tells it.
+    pub(super) days: Option<Vec<u32>>,
     /// The measurements of each line in turn.
     pub(super) values: Vec<f64>,
 }
@@ -65,6 +69,10 @@ impl Entries {
         let mut columns: Vec<Option<Coded>> = layout.columns().map(kept).collect();
         let essential = roles.keys.iter().chain(&roles.values).chain(&roles.id);
         let needed = essential.max().map_or(0, |last| last + 1);
+        let is_key: Vec<bool> = layout
+            .columns()
+            .map(|at| roles.keys.contains(&at))
+            .collect();
         let (mut lines, mut values) = (Vec::new(), Vec::new());
         for chunk in text {
             chunk?.for_each(|line| {
@@ -78,11 +86,18 @@ impl Entries {
                     (lines.len() + 1) * (roles.values.len() + roles.described.len()),
                     limits::VALUES,
                 )?;
+                // No id has more lines than there may be samples.
+                let ids = roles.id.and_then(|id| columns[id].as_ref());
+                let ids = ids.map_or(1, |ids| ids.texts.len() + 1);
+                limits::check("samples", lines.len() / ids, Design::MAX_SAMPLES)?;
                 reserve(&mut lines, 1)?;
                 lines.push(line.number() as u32);
                 for (at, column) in columns.iter_mut().enumerate() {
                     if let Some(column) = column {
                         column.push(line.text(at)?)?;
+                        if is_key[at] {
+                            limits::check("samples", column.texts.len(), Design::MAX_SAMPLES)?;
+                        }
                     }
                 }
                 numbers.read_into(&mut values, line, &roles.values)
@@ -94,6 +109,7 @@ impl Entries {
         Ok(Self {
             columns,
             lines,
+            days: None,
             values,
         })
     }
@@ -105,9 +121,16 @@ impl Entries {
         if others.is_empty() || others.contains(last) || !names::is_total(ids.texts.last()?) {
             return None;
         }
-        let total = ids.texts.pop();
+        let total = ids.texts.last().cloned();
         for column in self.columns.iter_mut().flatten() {
-            column.codes.pop();
+            // Texts that only this line has go with it.
+            if column
+                .codes
+                .pop()
+                .is_some_and(|code| !column.codes.contains(&code))
+            {
+                column.texts.pop();
+            }
         }
         self.lines.pop();
         self.values.pop();
@@ -130,6 +153,26 @@ impl Entries {
             .map_or(0, |coded| coded.codes[entry])
     }
 
+    /// Each text of a kept column once, in the order of their codes.
+    pub(super) fn texts(&self, column: usize) -> &[String] {
+        self.columns[column]
+            .as_ref()
+            .map_or(&[], |coded| &coded.texts)
+    }
+
+    pub(super) fn len(&self) -> usize {
+        self.lines.len()
+    }
+
+    /// Whether all the lines of each id have one text in this column, as with a gene's symbol.
+    pub(super) fn describes_ids(&self, column: usize, id: usize) -> bool {
+        let mut own = vec![None; self.levels(id)];
+        (0..self.len()).all(|entry| {
+            let code = self.code(column, entry);
+            *own[self.code(id, entry) as usize].get_or_insert(code) == code
+        })
+    }
+
     pub(super) fn levels(&self, column: usize) -> usize {
         self.columns[column]
             .as_ref()
@@ -138,14 +181,15 @@ impl Entries {
 
     /// A code for each entry's combination of cells in `columns`, and how many there are.
     pub(super) fn combine(&self, columns: &[usize]) -> Result<(Vec<u32>, usize), Problem> {
-        let mut combined = (vec![0; self.lines.len()], 1);
+        let days = self.days.clone();
+        let mut combined = (days.unwrap_or_else(|| vec![0; self.lines.len()]), 1);
         for &column in columns {
             let pairs = combined
                 .0
                 .iter()
                 .enumerate()
                 .map(|(entry, &code)| (code, self.code(column, entry)));
-            let (codes, firsts) = number(pairs, "samples", rhythm_core::Design::MAX_SAMPLES)?;
+            let (codes, firsts) = number(pairs, "samples", Design::MAX_SAMPLES)?;
             combined = (codes, firsts.len());
         }
         Ok(combined)

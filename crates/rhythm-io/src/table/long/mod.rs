@@ -1,17 +1,21 @@
 //! Tables with a column of times: one line a value, or one line a sample and one column a series.
 
+mod days;
+mod describe;
 mod entries;
 mod places;
 mod roles;
 
+use rhythm_core::Annotation;
+
 use super::{
     Dataset, TableReader, columns,
     layout::Layout,
-    samples::Samples,
+    meaning::Clue,
     summary::{self, Contents},
 };
 use crate::{
-    Error, SampleSheet, limits, names,
+    Error, Problem, SampleSheet, limits, names, numbers,
     text::{Record, Text},
 };
 use entries::Entries;
@@ -32,19 +36,38 @@ pub(super) fn applies(layout: &Layout<'_>, reader: &TableReader) -> bool {
         // Beside a `time` column, names such as `X1` or `well_4h` are series, not samples.
         None => {
             layout.names.iter().any(names_time)
-                && (columns::header_times(layout, None).1.is_err() || roles::holds_times(layout))
+                && (columns::header_times(layout, None, reader.timing)
+                    .1
+                    .is_err_and(|problem| matches!(problem, Problem::NoTimes(_)))
+                    || roles::holds_times(layout))
         }
     }
 }
 
 pub(super) fn read(
-    text: Text<'_>,
+    mut text: Text<'_>,
     layout: &Layout<'_>,
     reader: &TableReader,
 ) -> Result<Dataset, Error> {
     layout.check_named(layout.columns())?;
     let roles = Roles::find(layout, reader).map_err(|p| p.on_line(layout.header.line))?;
+    let below = layout.lines_below(|row| {
+        let is_heading = |cell: &str| {
+            cell.contains(char::is_alphabetic)
+                && !names::is_numbered(cell)
+                && !numbers::is_missing(cell.as_bytes())
+        };
+        let time = roles.time.map(|at| row.cell(at));
+        let is_labelled = roles.id.is_none() && time.is_some_and(is_heading);
+        let is_untimed = time.is_some_and(|time| !names::is_numbered(time));
+        row.cells != layout.header.cells
+            && (is_labelled || is_untimed && layout.is_wordy(row, &reader.missing))
+    });
+    if let Some(id) = roles.id {
+        layout.doubt_ids(id)?;
+    }
     let file = text.name.clone();
+    text.skip_past(below.last().unwrap_or(layout.header));
     let mut entries = Entries::read(text, layout, &roles, reader)?;
     let total = roles.id.and_then(|id| entries.take_totals(id));
     let keys: Vec<usize> = roles
@@ -53,6 +76,7 @@ pub(super) fn read(
         .copied()
         .filter(|&column| roles.keys.contains(&column) || entries.describes_samples(column, &roles))
         .collect();
+    entries.days = days::by_order(&entries, layout, &roles, &keys, reader)?;
     let places = Places::find(&entries, &roles, &keys)?;
 
     let describe = |&entry: &usize| {
@@ -70,7 +94,9 @@ pub(super) fn read(
         header: layout.names.clone(),
         rows: places.firsts.iter().map(describe).collect(),
     };
-    let mut samples = samples(&sheet, &roles, &keys, reader)?.into_time_order()?;
+    let runs = entries.days.as_ref();
+    let runs = runs.map(|days| places.firsts.iter().map(|&entry| days[entry]).collect());
+    let mut samples = describe::samples(&sheet, &roles, &keys, runs, reader)?.into_time_order()?;
     let (ids, values) = places.fill(&entries, layout, &roles, &samples.columns)?;
     samples.notes.extend(total.as_deref().map(summary::totals));
     if places.repeats_ids {
@@ -78,8 +104,37 @@ pub(super) fn read(
             "an id with more values at one time than most ids have makes further rows".into(),
         );
     }
+    samples.notes.extend(
+        below
+            .iter()
+            .map(|row| format!("line {} is read as labels", row.line)),
+    );
+    let (annotated, annotations) = match roles.id {
+        Some(id) => {
+            let mut columns = roles.described.clone();
+            columns.retain(|&at| {
+                !keys.contains(&at)
+                    && columns::annotates(layout, at)
+                    && entries.describes_ids(at, id)
+            });
+            let annotations = columns
+                .iter()
+                .map(|&at| annotation(&entries, &places, at, &layout.names[at]));
+            (columns.clone(), annotations.collect())
+        }
+        None => (
+            Vec::new(),
+            below
+                .iter()
+                .map(|row| line_of_labels(row, &roles))
+                .collect(),
+        ),
+    };
     let used = |at: &usize| {
-        keys.contains(at) || roles.values.binary_search(at).is_ok() || roles.id == Some(*at)
+        keys.contains(at)
+            || annotated.contains(at)
+            || roles.values.binary_search(at).is_ok()
+            || roles.id == Some(*at)
     };
     let name = |at: usize| names::list([&layout.names[at]]);
     let origin = match roles.id {
@@ -95,72 +150,45 @@ pub(super) fn read(
         .filter(|at| !used(at))
         .map(|at| layout.names[at].clone());
     let left_out = left_out.filter(|name| !name.is_empty()).collect();
-    summary::dataset(
-        Contents {
-            file,
-            ids,
-            values,
-            origin,
-            left_out,
-        },
-        samples,
-    )
+    let contents = Contents {
+        file,
+        ids,
+        values,
+        origin,
+        left_out,
+        annotations,
+        clues: clues(layout, &roles),
+    };
+    summary::dataset(contents, samples, reader)
 }
 
-fn samples(
-    own: &SampleSheet,
-    roles: &Roles,
-    keys: &[usize],
-    reader: &TableReader,
-) -> Result<Samples, Error> {
-    let joined = |columns: &[usize]| -> Vec<String> {
-        let join = |row: &Record| {
-            columns
-                .iter()
-                .map(|&at| row.cell(at))
-                .collect::<Vec<_>>()
-                .join("_")
-        };
-        own.rows.iter().map(join).collect()
-    };
-    let names = roles
-        .sample
-        .map_or_else(|| joined(keys), |at| joined(&[at]));
-    if let Some(sheet) = &reader.sheet {
-        let mut samples = Samples::matched(&names, |_| true, sheet, reader)?;
-        samples.find_subjects(&samples.names.clone(), false)?;
-        return Ok(samples);
+fn annotation(entries: &Entries, places: &Places, column: usize, name: &str) -> Annotation {
+    let cell = |&entry: &usize| entries.text(column, entry).unwrap_or_default().to_owned();
+    Annotation {
+        name: name.to_owned(),
+        cells: places.row_firsts.iter().map(cell).collect(),
     }
-    let mut samples = Samples::described(&names, (0..names.len()).collect(), own, reader)?;
-    let free = keys
-        .iter()
-        .copied()
-        .filter(|at| Some(*at) != roles.time && !roles.asked.contains(at));
-    let (conditions, rest): (Vec<usize>, Vec<usize>) =
-        free.partition(|&at| names::is_condition(&own.header[at]));
-    let (counters, labels): (Vec<usize>, Vec<usize>) = rest
-        .iter()
-        .partition(|&&at| Some(at) != roles.sample && names::is_replicate(&own.header[at]));
-    if samples.groups.is_none() && !reader.pool {
-        if names::classes(joined(&conditions)).len() > 1 {
-            let columns = names::list(conditions.iter().map(|&at| &own.header[at]));
-            let origin = format!("shown by {columns}, and so not pooled");
-            samples.group_by(own.conditions(&conditions)?, &origin)?;
-        } else if roles.asked.is_empty() {
-            samples.part_conditions(&joined(&labels))?;
-        }
+}
+
+/// What a line below the header says of each series, under the name in its column of times.
+fn line_of_labels(row: &Record, roles: &Roles) -> Annotation {
+    let name = roles
+        .time
+        .map(|at| row.cell(at))
+        .filter(|name| !name.is_empty());
+    Annotation {
+        name: name.unwrap_or("label").to_owned(),
+        cells: roles
+            .values
+            .iter()
+            .map(|&at| row.cell(at).to_owned())
+            .collect(),
     }
-    match roles.sample {
-        Some(_) => samples.find_subjects(&names, true)?,
-        None if counters.is_empty() => {}
-        None => {
-            let others: Vec<usize> = keys
-                .iter()
-                .copied()
-                .filter(|&at| Some(at) != roles.time)
-                .collect();
-            samples.find_subjects(&joined(&others), false)?;
-        }
+}
+
+fn clues(layout: &Layout<'_>, roles: &Roles) -> Vec<Clue> {
+    match layout.names_of(&roles.values)[..] {
+        [only] => vec![Clue::Column(only.to_owned())],
+        ref series => layout.captions(series),
     }
-    Ok(samples)
 }

@@ -17,7 +17,7 @@ pub(super) struct Places {
     rows: Vec<u32>,
     samples: Vec<u32>,
     /// The first entry of each row.
-    row_firsts: Vec<usize>,
+    pub(super) row_firsts: Vec<usize>,
     /// The first entry of each sample.
     pub(super) firsts: Vec<usize>,
     pub(super) repeats_ids: bool,

@@ -2,8 +2,11 @@ use std::collections::BTreeSet;
 
 use crate::{
     Problem, Role, TableReader, limits, names,
-    table::layout::{Kind, Layout},
-    times,
+    table::{
+        doubts::Course,
+        layout::{Kind, Layout},
+        meaning,
+    },
 };
 
 /// What each column of a long table is for.
@@ -19,12 +22,15 @@ pub(super) struct Roles {
     pub(super) asked: Vec<usize>,
     /// The columns that surely tell samples apart.
     pub(super) keys: Vec<usize>,
-    /// Those, and the other columns of text, which may describe either samples or ids.
+    /// Those, and the other columns of labels, which may describe either samples or ids.
     pub(super) described: Vec<usize>,
 }
 
 /// Text columns beyond these are passed over unread.
 const MOST_UNKNOWN_COLUMNS: usize = 16;
+
+/// A column with more different numbers in its first lines holds measurements.
+const MOST_LEVELS: usize = 8;
 
 const MOST_DESCRIBING_COLUMNS: usize = 1000;
 
@@ -55,15 +61,37 @@ pub(super) fn sample_column(layout: &Layout<'_>, reader: &TableReader) -> Option
 
 /// Whether a column is called `time` and has times below it, unlike a corner cell so called.
 pub(super) fn holds_times(layout: &Layout<'_>) -> bool {
-    let rises = |at: usize| {
-        let cells: Vec<&str> = layout.cells(at).collect();
-        times::read_cells(&cells).is_ok_and(|(times, _)| {
-            times.len() > 3 && times.is_sorted() && times[0] < times[times.len() - 1]
-        })
-    };
     // Not a `peak_time` by which a wide table was sorted.
     let is_time = |at: usize| names::time_rank(&layout.names[at]) > if at == 0 { 1 } else { 2 };
-    layout.columns().any(|at| is_time(at) && rises(at))
+    layout
+        .columns()
+        .any(|at| is_time(at) && layout.course(at).is_some())
+}
+
+/// The column of times. `Ct` is not, if it holds the values.
+fn time_column(
+    header: &[String],
+    value: Option<usize>,
+    reader: &TableReader,
+) -> Result<usize, Problem> {
+    let mut others = header.to_vec();
+    if let Some(value) = value {
+        others.remove(value);
+    }
+    let times = others.iter().filter(|name| names::time_rank(name) > 1);
+    if names::classes(times).iter().any(|class| class.len() > 1) {
+        return Err(Problem::SideBySide);
+    }
+    let at = names::time_column(&others, reader.time_column.as_deref())?;
+    Ok(at + usize::from(value.is_some_and(|value| value <= at)))
+}
+
+/// Whether a column of numbers is the time in another unit, or only numbers the readings.
+fn keeps_time(layout: &Layout<'_>, column: usize, time: usize) -> bool {
+    let name = &layout.names[column];
+    let may_count =
+        column <= time + 1 || names::time_rank(name) > 0 || is_called(name, names::is_counter);
+    names::time_rank(name) > 1 || may_count && layout.course(column) > Some(Course::Rises)
 }
 
 impl Roles {
@@ -75,22 +103,22 @@ impl Roles {
         let (mut sample, mut time, mut asked) = (sample_column(layout, reader), None, Vec::new());
         if reader.sheet.is_none() {
             sample = named(&reader.sample_column)?.or(sample);
-            time = Some(names::time_column(header, reader.time_column.as_deref())?);
+            time = Some(time_column(header, value, reader)?);
             asked = reader
                 .asked_columns()
                 .map(position)
                 .collect::<Result<_, _>>()?;
         }
         let is_free = |at: &usize| ![time, id, value].contains(&Some(*at)) && !asked.contains(at);
-        let mut free = Free::sort(layout, layout.columns().filter(is_free), sample);
+        let mut free = Free::sort(layout, layout.columns().filter(is_free), sample, time);
 
-        let id = id.or_else(|| free.id(layout, sample, value.is_some()));
+        let id = id.or_else(|| free.id(layout, sample, time, value.is_some()));
         for columns in [&mut free.keys, &mut free.text, &mut free.numbers] {
             columns.retain(|&at| Some(at) != id);
         }
         let values = match value {
             Some(value) => vec![value],
-            None if id.is_none() && !free.numbers.is_empty() => free.numbers,
+            None if id.is_none() && !free.numbers.is_empty() => std::mem::take(&mut free.numbers),
             None => vec![names::only(header, &free.values(header), Role::Value)?],
         };
         let keys: Vec<usize> = free
@@ -100,7 +128,19 @@ impl Roles {
             .chain(&asked)
             .copied()
             .collect();
-        let unknown = free.text.iter().take(MOST_UNKNOWN_COLUMNS);
+        // A temperature or a dose has few values.
+        free.numbers.retain(|&at| {
+            let levels = names::classes(layout.cells(at)).len();
+            id.is_some()
+                && !values.contains(&at)
+                && levels <= MOST_LEVELS
+                && 2 * levels <= layout.rows.len()
+        });
+        let unknown = free
+            .text
+            .iter()
+            .chain(&free.numbers)
+            .take(MOST_UNKNOWN_COLUMNS);
         let described: BTreeSet<usize> = keys.iter().chain(unknown).copied().collect();
         limits::check(
             "columns that describe the samples",
@@ -122,7 +162,7 @@ impl Roles {
 /// The columns that the user has not named.
 #[derive(Default)]
 struct Free {
-    /// Samples, replicates and conditions, by their names.
+    /// Samples, replicates, days and conditions, by their names.
     keys: Vec<usize>,
     text: Vec<usize>,
     numbers: Vec<usize>,
@@ -138,6 +178,7 @@ impl Free {
         layout: &Layout<'_>,
         columns: impl Iterator<Item = usize>,
         sample: Option<usize>,
+        time: Option<usize>,
     ) -> Self {
         let mut free = Self::default();
         for at in columns {
@@ -145,6 +186,7 @@ impl Free {
             if Some(at) == sample
                 || is_called(name, names::is_replicate)
                 || is_called(name, names::is_condition)
+                || time.is_some() && names::is_day(name)
             {
                 free.keys.push(at);
             } else if layout.kinds[at] == Kind::Text {
@@ -153,39 +195,65 @@ impl Free {
                 free.numbers.push(at);
             }
         }
+        let measures = |&at: &usize| {
+            let name = &layout.names[at];
+            is_called(name, names::is_value)
+                || is_called(name, names::is_id)
+                || time.is_none_or(|time| !keeps_time(layout, at, time))
+        };
+        if free.numbers.iter().any(measures) {
+            free.numbers.retain(measures);
+        }
         free
     }
 
     /// The columns of numbers that are named like measurements, or else all of them.
     fn values(&self, header: &[String]) -> Vec<usize> {
-        let mut likely = self.numbers.clone();
-        likely.retain(|&at| is_called(&header[at], names::is_value));
-        if likely.is_empty() {
-            self.numbers.clone()
-        } else {
-            likely
-        }
+        let called = |test| {
+            Vec::from_iter(
+                self.numbers
+                    .iter()
+                    .copied()
+                    .filter(|&at| is_called(&header[at], test)),
+            )
+        };
+        let mut likely = [called(names::is_value), called(meaning::names_cycles)].into_iter();
+        likely
+            .find(|columns| !columns.is_empty())
+            .unwrap_or_else(|| self.numbers.clone())
     }
 
     /// A column named like ids; else text, if it repeats or there is one column of values; else
     /// individuals, such as `subject`, that are not the samples themselves.
-    fn id(&self, layout: &Layout<'_>, sample: Option<usize>, value_named: bool) -> Option<usize> {
+    fn id(
+        &self,
+        layout: &Layout<'_>,
+        sample: Option<usize>,
+        time: Option<usize>,
+        value_named: bool,
+    ) -> Option<usize> {
         let header = &layout.names;
         let called = |test: fn(&str) -> bool| {
             let all = self.text.iter().chain(&self.numbers).copied();
             all.filter(|&at| is_called(&header[at], test)).min()
         };
         let one_value = value_named || self.values(header).len() == 1;
+        // Ids share their times, unlike the `on` and `off` of a lamp.
+        let follows_time = |at: usize| {
+            time.is_some_and(|time| unique(layout, time))
+                && names::classes(layout.cells(at)).len() > 1
+        };
         let text = self
             .text
             .first()
             .copied()
-            .filter(|&at| one_value || !unique(layout, at));
+            .filter(|&at| one_value || !unique(layout, at) && !follows_time(at));
         let individuals = self.keys.iter().copied().find(|&at| {
             let are_samples = Some(at) == sample && unique(layout, at);
             one_value
                 && layout.kinds[at] == Kind::Text
                 && !names::is_condition(&header[at])
+                && !names::is_day(&header[at])
                 && !are_samples
         });
         called(names::is_plain_id)

@@ -1,0 +1,212 @@
+//! What the values stand for.
+
+use rayon::prelude::*;
+
+use crate::names;
+
+/// What a table's values are, for [`TableReader::value_kind`](crate::TableReader::value_kind).
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ValueKind {
+    /// Each value stands as it is.
+    Plain,
+    /// A zero means that nothing was detected, and becomes a gap.
+    Intensities,
+    /// qPCR cycle thresholds, which fall by 1 as the template doubles. They are negated, which
+    /// gives log2 expression up to a constant. Zeros become gaps, unless they are differences.
+    CycleThresholds,
+}
+
+/// A name that may say what the values are.
+#[derive(Clone, Debug)]
+pub(super) enum Clue {
+    /// The name of the column that holds them.
+    Column(String),
+    /// A title, a corner cell, or a part of every sample's name. There `CT` is circadian time.
+    Caption(String),
+}
+
+/// What counting programs add to their lists of genes: HTSeq, then STAR.
+#[rustfmt::skip]
+const TALLIES: [&str; 9] = [
+    "no_feature", "ambiguous", "too_low_aQual", "not_aligned", "alignment_not_unique",
+    "N_unmapped", "N_multimapping", "N_noFeature", "N_ambiguous",
+];
+
+/// Empties the rows that tally unassigned reads. They keep their places, for joins by position.
+pub(super) fn blank_tallies(ids: &[String], values: &mut [f64]) -> Option<String> {
+    let is_tally =
+        |id: &str| TALLIES.contains(&id.trim_start_matches("X__").trim_start_matches('_'));
+    let rows = ids.iter().zip(values.chunks_mut(values.len() / ids.len()));
+    let mut found = Vec::new();
+    for (id, row) in rows.filter(|(id, _)| is_tally(id)) {
+        row.fill(f64::NAN);
+        found.push(id);
+    }
+    (!found.is_empty()).then(|| {
+        format!(
+            "not tested, since they tally reads and are not genes: {}",
+            names::list(found)
+        )
+    })
+}
+
+/// Makes the values what the methods expect, and says what was done.
+pub(super) fn settle(
+    values: &mut [f64],
+    clues: &[Clue],
+    given: Option<ValueKind>,
+) -> (ValueKind, Vec<String>) {
+    let sizes = Sizes::of(values);
+    let kind = given.unwrap_or_else(|| recognise(&sizes, clues));
+    let mut notes = Vec::new();
+    let zeros_are_gaps = match kind {
+        ValueKind::Plain => false,
+        ValueKind::Intensities => true,
+        ValueKind::CycleThresholds => sizes.are_cycles(),
+    };
+    if zeros_are_gaps && sizes.zeros > 0 {
+        values
+            .iter_mut()
+            .filter(|value| **value == 0.0)
+            .for_each(|value| *value = f64::NAN);
+        notes.push(format!(
+            "zero is taken to mean not detected, which makes {}; --values plain keeps the zeros",
+            names::plural(sizes.zeros, "gap")
+        ));
+    }
+    if kind == ValueKind::CycleThresholds {
+        values.iter_mut().for_each(|value| *value = -*value);
+        notes.push(
+            "the values are cycle thresholds, and are negated so that a peak is one of \
+                    expression; --values plain leaves them as they are"
+                .to_owned(),
+        );
+    }
+    (kind, notes)
+}
+
+fn recognise(sizes: &Sizes, clues: &[Clue]) -> ValueKind {
+    let says_cycles = |clue: &Clue| match clue {
+        Clue::Column(name) => names_cycles(name) && (sizes.are_cycles() || names_difference(name)),
+        Clue::Caption(text) => names_cycles(&text.replace("CT", "")) && sizes.are_cycles(),
+    };
+    let says_intensity = |(Clue::Column(text) | Clue::Caption(text)): &Clue| {
+        let words = [
+            "intensity",
+            "intensities",
+            "lfq",
+            "baq",
+            "ibaq",
+            "abundance",
+            "area",
+        ];
+        names::words(text)
+            .iter()
+            .any(|word| words.contains(&&**word))
+    };
+    if clues.iter().any(says_cycles) {
+        ValueKind::CycleThresholds
+    } else if sizes.zeros > 0 && sizes.keep_clear_of_zero(clues.iter().any(says_intensity)) {
+        ValueKind::Intensities
+    } else {
+        ValueKind::Plain
+    }
+}
+
+/// Whether a name is that of `Ct` or `ΔCq`, and not of what is worked out from them, as `2^-ddCt`.
+pub(super) fn names_cycles(name: &str) -> bool {
+    let words = names::words(name);
+    let has = |list: &[&str]| words.iter().any(|word| list.contains(&&**word));
+    let is_cycles = |word: &String| {
+        let word = word
+            .trim_start_matches("delta")
+            .trim_start_matches(['d', 'δ']);
+        ["ct", "cq", "cт", "cp", "crt"].contains(&word)
+    };
+    let is_derived = has(&[
+        "fold",
+        "rq",
+        "expression",
+        "relative",
+        "neg",
+        "minus",
+        "sd",
+        "se",
+        "dev",
+        "time",
+    ]) || name.contains('^')
+        || name
+            .trim_start_matches(['X', '('])
+            .starts_with(['-', '−', '2', '.'])
+        || name.starts_with("40");
+    let is_spelt = has(&["threshold"]) && has(&["cycle", "cycles"]) || name.contains("C(t)");
+    (is_spelt || words.iter().any(is_cycles)) && !is_derived
+}
+
+fn names_difference(name: &str) -> bool {
+    name.contains('∆')
+        || names::words(name)
+            .iter()
+            .any(|word| word.starts_with(['d', 'δ']))
+}
+
+/// How many values lie in each range that tells the kinds apart.
+#[derive(Default)]
+struct Sizes {
+    zeros: usize,
+    negative: usize,
+    positive: usize,
+    has_fractions: bool,
+    /// The positive ones below each of [`Sizes::BOUNDS`].
+    below: [usize; 4],
+}
+
+impl Sizes {
+    const BOUNDS: [f64; 4] = [10.0, 45.5, 100.0, 1e4];
+
+    fn of(values: &[f64]) -> Self {
+        let count = |part: &[f64]| {
+            let count = |test: fn(f64) -> bool| part.iter().filter(|&&value| test(value)).count();
+            let below = |bound: f64| {
+                part.iter()
+                    .filter(|&&value| value > 0.0 && value < bound)
+                    .count()
+            };
+            Self {
+                zeros: count(|value| value == 0.0),
+                negative: count(|value| value < 0.0),
+                positive: count(|value| value > 0.0),
+                has_fractions: part.iter().any(|value| value.fract() > 0.0),
+                below: Self::BOUNDS.map(below),
+            }
+        };
+        values
+            .par_chunks(1 << 12)
+            .map(count)
+            .reduce(Self::default, |a, b| Self {
+                zeros: a.zeros + b.zeros,
+                negative: a.negative + b.negative,
+                positive: a.positive + b.positive,
+                has_fractions: a.has_fractions || b.has_fractions,
+                below: std::array::from_fn(|at| a.below[at] + b.below[at]),
+            })
+    }
+
+    /// Whether the values lie where a run of 45 cycles puts them. Ribosomal RNA may come earlier.
+    fn are_cycles(&self) -> bool {
+        let [ten, last_cycle, ..] = self.below;
+        self.negative == 0 && 2 * ten < self.positive && 20 * last_cycle >= 19 * self.positive
+    }
+
+    /// Whether hardly a value comes near zero, so that the zeros cannot be measurements. Counts
+    /// and activity have their ones and twos. Logarithms of intensities lie between 10 and 45.
+    fn keep_clear_of_zero(&self, named_intensities: bool) -> bool {
+        let [ten, most_logs, hundred, ten_thousand] = self.below;
+        let are_rare = |count: usize| 100 * count < self.positive;
+        let are_large = are_rare(hundred) && 2 * ten_thousand < self.positive;
+        let are_logs =
+            most_logs == self.positive && self.has_fractions && 2 * self.zeros < self.positive;
+        self.negative == 0 && (are_large || are_rare(ten) && (named_intensities || are_logs))
+    }
+}

@@ -1,0 +1,89 @@
+//! Files of TriKinetics' Drosophila activity monitors.
+//!
+//! They have no header. A line is one reading: its number, date, time and status, six further
+//! cells of which the fourth is the kind of measurement, and then 32 channels.
+
+use rhythm_core::{Covariate, Design};
+
+use super::{
+    Dataset, TableReader,
+    samples::Samples,
+    summary::{self, Contents},
+};
+use crate::{
+    Decimal, Error, limits, names,
+    numbers::Numbers,
+    text::{Record, Text},
+    times,
+};
+
+const DATE: usize = 1;
+const CLOCK: usize = 2;
+const STATUS: usize = 3;
+const KIND: usize = 7;
+const CHANNELS: std::ops::Range<usize> = 10..42;
+
+pub(super) fn applies(head: &[Record], reader: &TableReader) -> bool {
+    let is_reading = |record: &Record| {
+        record.reach() == CHANNELS.end
+            && [0, STATUS]
+                .iter()
+                .all(|&at| record.cell(at).parse::<u64>().is_ok())
+            && times::is_date(&format!("{} {}", record.cell(DATE), record.cell(CLOCK)))
+    };
+    let has_no_settings =
+        reader.times.is_none() && reader.sheet.is_none() && reader.asked_columns().next().is_none();
+    has_no_settings && head.first().is_some_and(is_reading)
+}
+
+pub(super) fn read(text: Text<'_>, reader: &TableReader) -> Result<Dataset, Error> {
+    let (file, channels) = (text.name.clone(), Vec::from_iter(CHANNELS));
+    let numbers = Numbers {
+        decimal: reader.decimal.unwrap_or(Decimal::Point),
+        missing: &reader.missing,
+    };
+    let (mut lines, mut stamps, mut kinds, mut values) = (vec![], vec![], vec![], vec![]);
+    let mut faults = 0;
+    for chunk in text {
+        chunk?.for_each(|line| {
+            line.check_shape(CHANNELS.end, CHANNELS.end)?;
+            limits::check("samples", lines.len() + 1, Design::MAX_SAMPLES)?;
+            lines.push(line.number());
+            stamps.push(format!("{} {}", line.text(DATE)?, line.text(CLOCK)?));
+            kinds.push(line.text(KIND)?.to_owned());
+            if line.text(STATUS)? == "1" {
+                return numbers.read_into(&mut values, line, &channels);
+            }
+            // The monitor writes zeros for a reading that failed.
+            faults += 1;
+            values.resize(values.len() + CHANNELS.len(), f64::NAN);
+            Ok(())
+        })?;
+    }
+    let cells: Vec<&str> = stamps.iter().map(String::as_str).collect();
+    let times = times::read_cells(&cells, reader.timing.dates)
+        .map_err(|(at, problem)| problem.in_cell(lines[at], DATE))?;
+    let origin = "the date and the clock".to_owned();
+    let mut samples = Samples::new(&stamps, (0..stamps.len()).collect(), times, origin)?;
+    if names::classes(&kinds).len() > 1 && !reader.pool {
+        let kinds = Covariate::categorical("measurement", kinds);
+        samples.group_by(vec![kinds], "for the kinds of measurement")?;
+    }
+    if faults > 0 {
+        let faults = names::plural(faults, "reading");
+        samples
+            .notes
+            .push(format!("gaps stand for {faults} whose status is not 1"));
+    }
+    let samples = samples.into_time_order()?;
+    let contents = Contents {
+        file,
+        ids: (1..=CHANNELS.len())
+            .map(|n| format!("channel_{n}"))
+            .collect(),
+        values: summary::transposed(&values, CHANNELS.len(), &samples.columns),
+        origin: "a Drosophila activity monitor file, with one row a channel".to_owned(),
+        ..Contents::default()
+    };
+    summary::dataset(contents, samples, reader)
+}
