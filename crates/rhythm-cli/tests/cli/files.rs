@@ -191,9 +191,27 @@ fn annotation_before_between_and_after_the_samples() {
         .with_column(9, "length", |row| (900 + row).to_string())
         .with_column(1, "symbol", |row| format!("Per{row}"))
         .with_column(0, "description", |_| "period, clock 2".into());
-    twin_with(annotated.tsv(), "")
-        .says("4 columns: `description`, `symbol`, `length`, `peak_time`");
-    twin_with(annotated.clone().with_cell(0, 1, "probe").tsv(), "").says("ids from `probe`");
+    for (corner, origin) in [("id", "ids from `id`"), ("probe", "ids from `probe`")] {
+        let run = detect(annotated.clone().with_cell(0, 1, corner).tsv(), OPTIONS);
+        let mut results = run
+            .says(origin)
+            .says("left out 2 columns: `length`, `peak_time`")
+            .results();
+        let plain = detect(clean().tsv(), OPTIONS).results();
+        assert_eq!(
+            results.header.split_off(plain.header.len()),
+            ["description", "symbol"]
+        );
+        assert_eq!(
+            results.rows[1][plain.header.len()..],
+            ["period, clock 2", "Per1"]
+        );
+        results
+            .rows
+            .iter_mut()
+            .for_each(|row| row.truncate(plain.header.len()));
+        assert_eq!(results, plain);
+    }
     let by_symbol = detect(annotated.tsv(), &format!("{OPTIONS} --id-column symbol"));
     assert_eq!(
         by_symbol.results().text("id"),
@@ -220,7 +238,7 @@ fn columns_in_any_order() {
 #[test]
 fn ids_come_out_unchanged() {
     let ids = [
-        "007", "1e5", "2-Sep", "1.10", "NA", "007", "Tië 時", "=A1", "#3", "5' UTR",
+        "007", "1e5", "2-Sep", "1.10", "NA", "007", "Tië 時", "A=1", "#3", "5' UTR",
     ];
     let mut table = Grid::cosines(&times(6, 4.0, 1), ids.len());
     for (line, id) in table.0[1..].iter_mut().zip(ids) {
@@ -324,8 +342,8 @@ fn long_format() {
         .replace('.', ","),
     );
     twin(long(
-        "gene,symbol,rep,Time (h),sd,expression",
-        |id, sample, time, value| format!("{id},{id}x,{},ZT{time},0.{sample},{value}", sample % 2),
+        "gene,rep,Time (h),sd,expression",
+        |id, sample, time, value| format!("{id},{},ZT{time},0.{sample},{value}", sample % 2),
     ));
     let unnamed = long("a,b,c,d", |id, sample, time, value| {
         format!("{id},{time},{sample},{value}")

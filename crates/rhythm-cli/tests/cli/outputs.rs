@@ -37,7 +37,7 @@ fn the_extension_gives_the_format() {
         folder.read("r.csv"),
         expected
             .stdout
-            .replace("=SUM(1,2)", "\"=SUM(1,2)\"")
+            .replace("'=SUM(1,2)", "\"'=SUM(1,2)\"")
             .replace('\t', ",")
     );
 
@@ -131,10 +131,14 @@ fn a_write_that_runs_out_of_room_leaves_the_old_file_whole() {
 #[cfg(unix)]
 #[test]
 fn an_interrupted_write_leaves_nothing_behind() {
-    // A child inherits ignored signals, as under `nohup`, but starts with handled ones reset.
-    ctrlc::set_handler(|| std::process::exit(130)).unwrap();
+    use std::os::unix::process::ExitStatusExt;
+
     let folder = folder(60_000).with("r.xlsx", "old");
-    let mut command = folder.command(&format!("{DETECT} -o r.xlsx"));
+    // As under `nohup`, a hang-up must be ignored and the other signals still be handled.
+    let binary = env!("CARGO_BIN_EXE_rhythm");
+    let script = format!("trap '' HUP; exec '{binary}' {DETECT} -o r.xlsx");
+    let mut shell = std::process::Command::new("sh");
+    let command = shell.current_dir(folder.path("")).args(["-c", &script]);
     let mut child = command.stderr(Stdio::null()).spawn().unwrap();
     while files(&folder) == 2 {
         assert!(
@@ -143,12 +147,12 @@ fn an_interrupted_write_leaves_nothing_behind() {
         );
         std::thread::sleep(std::time::Duration::from_millis(1));
     }
-    let interrupt = format!("kill -TERM {}", child.id());
+    let interrupt = format!("kill -HUP {0}; kill -TERM {0}", child.id());
     std::process::Command::new("sh")
         .args(["-c", &interrupt])
         .status()
         .unwrap();
-    assert_eq!(child.wait().unwrap().code(), Some(130));
+    assert_eq!(child.wait().unwrap().signal(), Some(15));
     assert_eq!(
         (folder.read("r.xlsx"), files(&folder)),
         ("old".to_owned(), 2)

@@ -119,10 +119,10 @@ fn files_that_hold_no_table() {
         .says("error: table: ");
     detect(b"PK\x03\x04 and no more", "")
         .fails(1)
-        .says("not a readable xlsx workbook");
+        .says("not a readable workbook");
     detect(b"\xd0\xcf\x11\xe0", "")
         .fails(1)
-        .says("save it as .xlsx");
+        .says("not a readable workbook");
     detect(b"id,0,8,16\nTi\xeb,1,2,3\n", "")
         .fails(1)
         .says("line 2, column 1: the text is not UTF-8");

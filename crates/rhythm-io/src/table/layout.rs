@@ -77,6 +77,11 @@ impl<'a> Layout<'a> {
         self.rows.iter().map(move |row| row.cell(column))
     }
 
+    /// How many different cells a column has in the first rows.
+    pub(super) fn levels(&self, column: usize) -> usize {
+        names::classes(self.cells(column)).len()
+    }
+
     pub(super) fn names_of(&self, columns: &[usize]) -> Vec<&str> {
         columns.iter().map(|&at| self.names[at].as_str()).collect()
     }

@@ -8,6 +8,7 @@ const CELLS: &[&str] = &[
     "", "", "0", "1", "2", "4", "8", "4.1", "-2", "0.33", "1,234", "1e308", "NA", "Inf", "\"", "#",
     "id", "time", "value", "sample", "group", "rep", "Total", "a", "b", "é",
     "ZT0", "ZT4", "WT_ZT8_1", "KO_ZT8_1", "day2_4h", "30min", "8pm", "X.4",
+    "day", "date", "D1_CT0", "D2_CT0", "1/2/24", "2024-03-05", "23:00", "1:00", "Cq", "4.1.1",
 ];
 
 fn text() -> impl Strategy<Value = String> {

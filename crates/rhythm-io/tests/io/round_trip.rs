@@ -31,7 +31,11 @@ proptest! {
             let path = folder.path().join(name);
             Output::file(&path).unwrap().write_table(&table).unwrap();
             let back = read(&std::fs::read(path).unwrap()).unwrap().table;
-            prop_assert_eq!(back.ids(), table.ids());
+            let as_written = |id: &String| match id.starts_with('=') && !name.ends_with("xlsx") {
+                true => format!("'{id}"),
+                false => id.clone(),
+            };
+            prop_assert_eq!(back.ids(), table.ids().iter().map(as_written).collect::<Vec<_>>());
             prop_assert_eq!(back.design(), table.design());
             for (a, b) in back.values().iter().zip(table.values()) {
                 prop_assert!((a - b).abs() <= 1e-9 * b.abs() || a.is_nan() && b.is_nan(), "{a} {b}");

@@ -116,6 +116,11 @@ impl Roles {
         for columns in [&mut free.keys, &mut free.text, &mut free.numbers] {
             columns.retain(|&at| Some(at) != id);
         }
+        if let (None, Some(time)) = (id, time)
+            && free.numbers.len() > 1
+        {
+            free.numbers.retain(|&at| !keeps_time(layout, at, time));
+        }
         let values = match value {
             Some(value) => vec![value],
             None if id.is_none() && !free.numbers.is_empty() => std::mem::take(&mut free.numbers),
@@ -130,7 +135,7 @@ impl Roles {
             .collect();
         // A temperature or a dose has few values.
         free.numbers.retain(|&at| {
-            let levels = names::classes(layout.cells(at)).len();
+            let levels = layout.levels(at);
             id.is_some()
                 && !values.contains(&at)
                 && levels <= MOST_LEVELS
@@ -195,15 +200,6 @@ impl Free {
                 free.numbers.push(at);
             }
         }
-        let measures = |&at: &usize| {
-            let name = &layout.names[at];
-            is_called(name, names::is_value)
-                || is_called(name, names::is_id)
-                || time.is_none_or(|time| !keeps_time(layout, at, time))
-        };
-        if free.numbers.iter().any(measures) {
-            free.numbers.retain(measures);
-        }
         free
     }
 
@@ -240,8 +236,8 @@ impl Free {
         let one_value = value_named || self.values(header).len() == 1;
         // Ids share their times, unlike the `on` and `off` of a lamp.
         let follows_time = |at: usize| {
-            time.is_some_and(|time| unique(layout, time))
-                && names::classes(layout.cells(at)).len() > 1
+            let pairs = |time| names::classes(layout.cells(time).zip(layout.cells(at))).len();
+            layout.levels(at) > 1 && time.is_some_and(|time| pairs(time) == layout.levels(time))
         };
         let text = self
             .text
@@ -264,5 +260,5 @@ impl Free {
 }
 
 fn unique(layout: &Layout<'_>, column: usize) -> bool {
-    names::classes(layout.cells(column)).len() == layout.rows.len()
+    layout.levels(column) == layout.rows.len()
 }
