@@ -149,16 +149,6 @@ pub(crate) fn is_day(name: &str) -> bool {
             .all(|word| days.contains(&&**word) || others.contains(&&**word))
 }
 
-/// Whether a column numbers the readings.
-pub(crate) fn is_counter(name: &str) -> bool {
-    mentions(
-        name,
-        &[
-            "index", "cycle", "frame", "reading", "row", "no", "nr", "number", "bin",
-        ],
-    )
-}
-
 /// A name as R's `make.names` rewrites it, without regard to case: `4-a` is `X4.a`.
 pub(crate) fn mangled(name: &str) -> String {
     #[rustfmt::skip]

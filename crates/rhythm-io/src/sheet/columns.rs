@@ -8,6 +8,7 @@ use unicode_normalization::UnicodeNormalization;
 use super::SampleSheet;
 use crate::{
     Decimal, Error, Problem, names, numbers,
+    text::dates_a_clock,
     times::{self, Settings, Times},
 };
 
@@ -30,7 +31,9 @@ impl SampleSheet {
     }
 
     pub(crate) fn time_column(&self, named: Option<&str>) -> Result<usize, Error> {
-        names::time_column(&self.header, named).map_err(|problem| self.column_error(problem))
+        let found = names::time_column(&self.header, named);
+        let at = found.map_err(|problem| self.column_error(problem))?;
+        Ok(at + usize::from(dates_a_clock(&self.rows, at)))
     }
 
     /// A column that has a value on every line. `none` and `-` can be the names of treatments.
@@ -58,10 +61,7 @@ impl SampleSheet {
     ) -> Result<Option<Vec<f64>>, Error> {
         let cells = self.cells(column);
         if cells.iter().all(|cell| times::is_date(cell)) {
-            let hours = self.times(column, settings)?.values;
-            return Ok(Some(
-                hours.iter().map(|hour| (hour / 24.0).floor()).collect(),
-            ));
+            return Ok(Some(self.times(column, settings)?.whole_days()));
         }
         let day = |cell: &&str| {
             let number = cell.trim_matches(|c: char| c.is_alphabetic() || " _".contains(c));

@@ -34,7 +34,8 @@ impl<'a> Layout<'a> {
     /// Whether a line of a wide table opens as a line of labels does, and not with an id.
     pub(super) fn opens_as_labels(&self, row: &Record) -> bool {
         let first = row.cell(0);
-        let names_labels = names::is_label(first) && !names::is_numbered(first);
+        let names_labels =
+            names::is_day(first) || names::is_label(first) && !names::is_numbered(first);
         first.is_empty() || first == self.names[0] || names_labels
     }
 
@@ -75,6 +76,10 @@ impl<'a> Layout<'a> {
                 label = Some(row.cell(column))
                     .filter(|cell| !cell.is_empty())
                     .unwrap_or(label);
+                // Alone, the 2 of `day, 1, 2` would look like the number of a replicate.
+                if numbers::is_number(label.as_bytes()) {
+                    all.extend(names::words(row.cell(0)));
+                }
                 all.extend([label, "_"]);
             }
         }

@@ -6,7 +6,7 @@ use super::TableReader;
 use crate::{
     Decimal, Error, Problem, names,
     numbers::{self, Numbers},
-    text::{Line, Record, header_candidates, names_time},
+    text::{Line, Record, dates_a_clock, header_candidates, names_time},
     times,
 };
 
@@ -82,6 +82,10 @@ impl<'a> Layout<'a> {
         names::classes(self.cells(column)).len()
     }
 
+    pub(super) fn holds_days(&self, column: usize) -> bool {
+        names::is_day(&self.names[column]) || dates_a_clock(self.rows, column)
+    }
+
     pub(super) fn names_of(&self, columns: &[usize]) -> Vec<&str> {
         columns.iter().map(|&at| self.names[at].as_str()).collect()
     }
@@ -140,7 +144,20 @@ fn header_among(head: &[Record], candidates: &[usize], reader: &TableReader) -> 
     for &at in candidates {
         let record = &head[at];
         let cells: Vec<&str> = record.cells.iter().map(String::as_str).collect();
-        let opens_as_header = names::is_plain_id(cells[0]) || names::time_rank(cells[0]) > 1;
+        // pandas writes each level of its columns on a line of its own, with no corner cell.
+        let is_next_level = |above: &Record| {
+            let repeats = names::classes(&above.cells).len() + 1 < above.cells.len();
+            cells[0].is_empty() && above.cell(0).is_empty() && repeats
+        };
+        let opens_as_header = heads_table(cells[0]) || head[..at].last().is_some_and(is_next_level);
+        // The numbers on a line such as `day, 1, 1, 2, 2` are labels of the header below it.
+        if (names::is_day(cells[0]) || names::is_label(cells[0]))
+            && head
+                .get(at + 1)
+                .is_some_and(|next| heads_table(next.cell(0)))
+        {
+            continue;
+        }
         let below_header = at != candidates[0] && head[candidates[0]].reach() + 1 >= record.reach();
         if below_header && record.has_numbers() && !opens_as_header {
             break;
@@ -154,6 +171,10 @@ fn header_among(head: &[Record], candidates: &[usize], reader: &TableReader) -> 
         }
     }
     candidates[0]
+}
+
+fn heads_table(corner: &str) -> bool {
+    names::is_plain_id(corner) || names::time_rank(corner) > 1
 }
 
 fn kind(rows: &[Record], column: usize, missing: &[String]) -> Kind {

@@ -6,6 +6,7 @@ use super::{TableReader, summary};
 use crate::{
     Error, Problem, SampleSheet, TimeUnit, names,
     sheet::Matches,
+    text::dates_a_clock,
     times::{self, Times, conditions},
 };
 
@@ -85,7 +86,7 @@ impl Samples {
         }
         for (at, name) in sheet.header.iter().enumerate() {
             let origin = format!("as the column `{}` says", names::excerpt(name));
-            if names::is_day(name)
+            if (names::is_day(name) || at + 1 == time && dates_a_clock(&sheet.rows, at))
                 && !used.contains(&at)
                 && let Some(days) = sheet.days(at, reader.timing)?
                 && times.add_days(&days, reader.timing.restarts, &origin)

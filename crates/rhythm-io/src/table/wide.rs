@@ -7,6 +7,7 @@ use rhythm_core::Annotation;
 use super::{
     Dataset, TableReader,
     columns::{annotates, header_times, id_column},
+    doubts::Course,
     layout::{Kind, Layout},
     listed,
     samples::Samples,
@@ -14,9 +15,9 @@ use super::{
     values::{RowParser, Rows},
 };
 use crate::{
-    Error, Problem, names,
+    Error, Problem, Restarts, names,
     text::{Record, Text},
-    times::Reading,
+    times::{Reading, Times},
 };
 
 pub(super) fn read(
@@ -131,25 +132,51 @@ fn find_samples(
         remainders,
     } = reading.map_err(on_header)?;
     layout.doubt_blocks(&columns)?;
-    let labels = layout.labels(&columns, below).into_iter().zip(remainders);
-    let labels: Vec<String> = labels.map(|(label, rest)| label + &rest).collect();
+    let mut above = layout.labels(&columns, below);
     if reader.times.is_none() {
-        let points = labels.iter().zip(times.values.iter().copied());
-        match times.days_by_order(points, reader.timing.restarts) {
-            Ok(Some(days)) => times.add_runs(days),
-            Err(at) if !reader.pool => {
-                let problem = Problem::TimesRestart(names::excerpt(&layout.names[columns[at]]));
-                return Err(problem.in_cell(layout.header.line, columns[at]));
-            }
-            _ => {}
-        }
+        times
+            .add_labelled_days(&mut above, reader.timing, "as the labels say")
+            .map_err(on_header)?;
+    }
+    let labels: Vec<String> = above
+        .into_iter()
+        .zip(remainders)
+        .map(|(label, rest)| label + &rest)
+        .collect();
+    if reader.times.is_none() {
+        follow_runs(&mut times, &labels, reader).map_err(|at| {
+            let problem = Problem::TimesRestart(names::excerpt(&layout.names[columns[at]]));
+            problem.in_cell(layout.header.line, columns[at])
+        })?;
     }
     let mut samples = Samples::new(&layout.names, columns, times, origin.to_owned())?;
     if !reader.pool {
         samples.part_conditions(&labels).map_err(on_header)?;
-        samples.note_pooled(&labels);
+        if reader.timing.restarts != Some(Restarts::Days) || samples.design.has_replicates() {
+            samples.note_pooled(&labels);
+        }
     }
     Ok(samples)
+}
+
+/// Adds a day wherever the times of one label start again, or gives the sample that leaves it open.
+fn follow_runs(times: &mut Times, labels: &[String], reader: &TableReader) -> Result<(), usize> {
+    let pairs = labels
+        .iter()
+        .zip(times.values.iter().map(|time| time.to_bits()));
+    let has_repeats = names::classes(pairs).len() < labels.len();
+    // Once the runs are said to be days, the number in `cycle1`, `cycle2` counts them.
+    let series = |label: &String| match reader.timing.restarts {
+        Some(Restarts::Days) if !has_repeats => names::shape(label),
+        _ => label.clone(),
+    };
+    let points = labels.iter().map(series).zip(times.values.iter().copied());
+    match times.days_by_order(points, reader.timing.restarts) {
+        Ok(Some(days)) => times.add_runs(days),
+        Err(at) if !reader.pool => return Err(at),
+        _ => {}
+    }
+    Ok(())
 }
 
 /// The columns whose names hold times. Naming the ids settles that the times are not down there.
@@ -160,6 +187,9 @@ fn in_header(
 ) -> Result<Reading, Problem> {
     let (indices, reading) = header_times(layout, id, reader.timing);
     let is_sample = reading.is_ok() && indices[0] == 0;
+    if is_sample && layout.course(0) > Some(Course::Rises) {
+        return Err(Problem::NoHeader);
+    }
     if id.is_none() && !is_sample {
         let times = reading.as_ref().ok().map(|reading| &*reading.times.values);
         layout.doubt_direction(times)?;

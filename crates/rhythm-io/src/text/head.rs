@@ -1,7 +1,7 @@
 use std::collections::BTreeMap;
 
 use super::{Dialect, Line};
-use crate::{Error, Problem, limits, names, numbers};
+use crate::{Error, Problem, limits, names, numbers, times};
 
 /// How many records a table is judged by, unless they hold more than [`CELLS`].
 pub(super) const RECORDS: usize = 200;
@@ -103,4 +103,14 @@ pub(crate) fn names_time(records: &[Record], at: usize) -> bool {
     );
     record.filled().any(|cell| names::time_rank(cell) > 1)
         && below.all(|next| next.reach() <= record.reach())
+}
+
+/// Whether a column holds dates and the next one times of day, whatever the two are called.
+pub(crate) fn dates_a_clock(records: &[Record], column: usize) -> bool {
+    let fits = |record: &&Record| {
+        let (date, clock) = (record.cell(column), record.cell(column + 1));
+        !date.contains(':') && clock.contains(':') && times::is_date(&format!("{date} {clock}"))
+    };
+    let records = &records[..records.len().min(HEADER_CANDIDATES)];
+    2 * records.iter().filter(fits).count() > records.len()
 }

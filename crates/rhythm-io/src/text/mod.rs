@@ -10,7 +10,7 @@ mod workbook;
 use std::io::Read;
 
 pub(crate) use chunk::{Chunk, Dialect, Line};
-pub(crate) use head::{Record, header_candidates, names_time};
+pub(crate) use head::{Record, dates_a_clock, header_candidates, names_time};
 
 use crate::{Error, Problem, Source, limits};
 use decode::Origin;

@@ -179,20 +179,23 @@ pub(super) fn duration(text: &str) -> Option<f64> {
     if text.len() > LONGEST {
         return None;
     }
-    let is_whole = |days: &str| days.parse::<i32>().is_ok();
-    let span: Span = match text.split_once('.') {
-        Some((days, clock)) if is_whole(days) && clock.matches(':').count() == 2 => {
-            format!("{days}d {clock}").parse().ok()?
-        }
-        _ if text.starts_with("PT")
-            || text.contains('d') && names::shape(text).matches('0').count() > 1 =>
-        {
-            text.parse().ok()?
-        }
-        _ => return None,
+    let hours = |span: &str| {
+        let total = SpanTotal::from(Unit::Hour).days_are_24_hours();
+        span.parse::<Span>().ok()?.total(total).ok()
     };
-    span.total(SpanTotal::from(Unit::Hour).days_are_24_hours())
-        .ok()
+    // In Python's `-1 day, 23:30:00` the minus belongs to the days alone.
+    if let Some((days, rest)) = text.split_once(" day").filter(|_| text.contains(':')) {
+        let clock = rest.trim_start_matches(['s', ',', ' ', '+']);
+        return Some(24.0 * f64::from(days.parse::<i32>().ok()?) + hours(clock)?);
+    }
+    match text.split_once('.') {
+        Some((days, clock)) if days.parse::<i32>().is_ok() && clock.matches(':').count() == 2 => {
+            hours(&format!("{days}d {clock}"))
+        }
+        _ if text.starts_with("PT") => hours(text),
+        _ if text.contains('d') && names::shape(text).matches('0').count() > 1 => hours(text),
+        _ => None,
+    }
 }
 
 #[cfg(test)]
@@ -256,5 +259,7 @@ mod tests {
             assert_eq!(duration(text), Some(28.5), "{text}");
         }
         assert_eq!(duration("-1.00:30:00"), Some(-24.5));
+        assert_eq!(duration("-1 days +23:30:00"), Some(-0.5));
+        assert_eq!(duration("-1 day, 23:30:00"), Some(-0.5));
     }
 }

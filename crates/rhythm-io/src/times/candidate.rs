@@ -61,6 +61,16 @@ pub(super) fn choose(all: &[Vec<Token>]) -> Option<Candidate<'_>> {
     };
     let zeros = all.iter().filter(is_zero).count();
     candidates.retain(|candidate| 3 * (candidate.tokens.len() + zeros) > 2 * most);
+    // In day1_T0, day1_T4 the day only dates the time.
+    let is_finer =
+        |c: &Candidate<'_>| c.mark == Mark::Letter && c.values.len() > 2 && !c.counts_from(1.0);
+    let in_days = |c: &Candidate<'_>| c.tokens.iter().all(|(_, t)| t.unit == Some(TimeUnit::Days));
+    if candidates
+        .iter()
+        .any(|c| is_finer(c) && c.tokens.iter().all(|(_, t)| t.prefix != "x"))
+    {
+        candidates.retain(|candidate| !in_days(candidate));
+    }
     // In CT1_4h, CT2_4h the first number counts the controls.
     candidates.into_iter().min_by_key(|candidate| {
         let weak = matches!(candidate.mark, Mark::Letter | Mark::Leading);

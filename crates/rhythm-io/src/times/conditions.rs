@@ -84,7 +84,7 @@ pub(crate) fn pooled(
     let most_replicates = at_one_time.iter().map(Vec::len).max().unwrap_or(0) as f64;
     let is_label = |part: &&String| match &*stem(part).to_lowercase() {
         "" => number(part).is_some_and(|number| number > most_replicates),
-        stem => stem == "day" || is_word(part),
+        stem => stem == "day" || is_word(part) || part.len() == 1,
     };
     let mut labels = BTreeSet::new();
     for group in names::classes((0..times.len()).map(|at| groups.map(|groups| &groups[at]))) {

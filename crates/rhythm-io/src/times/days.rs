@@ -2,7 +2,8 @@
 
 use std::{collections::HashMap, hash::Hash};
 
-use super::{Form, TimeUnit, Times, distinct};
+use super::{Form, Settings, TimeUnit, Times, calendar, distinct, token};
+use crate::Problem;
 
 /// What it means where the times start again, as in `ZT0` … `ZT20`, `ZT0` … `ZT20`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -73,11 +74,63 @@ impl Times {
                 _ => "the first midnight",
             };
             self.notes.push(format!(
-                "the times run over {} days, {origin}; each adds 24 hours, and time 0 is {zero}",
+                "the times run over {} days, {origin}; each adds 24 hours, and time 0 is {zero}; \
+                 --restarts replicates folds them into one",
                 calendar.len()
             ));
         }
         applies
+    }
+
+    /// Adds the day or the date that each of the `labels` gives, and takes it out of them.
+    pub(crate) fn add_labelled_days(
+        &mut self,
+        labels: &mut [String],
+        settings: Settings,
+        origin: &str,
+    ) -> Result<(), Problem> {
+        let date = |label: &String| {
+            label
+                .split('_')
+                .find(|part| calendar::is_date(part))
+                .map(str::to_owned)
+        };
+        let (days, texts): (Vec<f64>, Vec<String>) =
+            match labels.iter().map(date).collect::<Option<Vec<_>>>() {
+                Some(dates) => {
+                    let cells: Vec<&str> = dates.iter().map(String::as_str).collect();
+                    let hours =
+                        calendar::read(&cells, settings.dates).map_err(|(_, problem)| problem)?;
+                    (hours.whole_days(), dates)
+                }
+                None => {
+                    let day = |label: &String| {
+                        token::day(label).map(|(day, span)| (day, label[span].to_owned()))
+                    };
+                    labels
+                        .iter()
+                        .map(day)
+                        .collect::<Option<_>>()
+                        .unwrap_or_default()
+                }
+            };
+        if !days.is_empty()
+            && self.unit != Some(TimeUnit::Days)
+            && self.add_days(&days, settings.restarts, origin)
+        {
+            for (label, text) in labels.iter_mut().zip(texts) {
+                *label = label.replacen(&text, "_", 1);
+            }
+        }
+        Ok(())
+    }
+
+    /// The number of each time's day.
+    pub(crate) fn whole_days(&self) -> Vec<f64> {
+        self.values
+            .iter()
+            .map(|time| (time / self.day()).floor())
+            .collect()
     }
 
     /// Whether these times fill about one day, so that a second run of them may be the next.

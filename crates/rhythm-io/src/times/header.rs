@@ -1,15 +1,12 @@
 //! From the numbers chosen in a header to its times: signs, units, days and replicates.
 
-use std::{
-    collections::{BTreeMap, BTreeSet},
-    ops::Range,
-};
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{
     Settings, TimeUnit, Times, calendar,
     candidate::{Candidate, adjust_members, choose, doubt},
     distinct, rounding,
-    token::{self, Dash, Token, tokens},
+    token::{Dash, Token, tokens},
 };
 use crate::{Problem, names, numbers};
 
@@ -34,7 +31,11 @@ pub(crate) fn read_header(names: &[&str], settings: Settings) -> Result<Reading,
         .collect();
     let numbered = names.iter().filter(|name| names::is_numbered(name)).count();
     if indices.len() < 2 || 2 * indices.len() <= numbered {
-        return read_numbers(names, settings, true).map_err(Problem::NoTimes);
+        let mut reading = read_numbers(names, true).map_err(Problem::NoTimes)?;
+        reading
+            .times
+            .add_labelled_days(&mut reading.remainders, settings, "as the names say")?;
+        return Ok(reading);
     }
     let dates: Vec<&str> = indices.iter().map(|&at| names[at]).collect();
     Ok(Reading {
@@ -46,10 +47,10 @@ pub(crate) fn read_header(names: &[&str], settings: Settings) -> Result<Reading,
 
 /// Reads the numbers that stand where a time would, even if they only count, as in `T1`, `T2`.
 pub(crate) fn read_counters(names: &[&str]) -> Option<Reading> {
-    read_numbers(names, Settings::default(), false).ok()
+    read_numbers(names, false).ok()
 }
 
-fn read_numbers(given: &[&str], settings: Settings, doubting: bool) -> Result<Reading, String> {
+fn read_numbers(given: &[&str], doubting: bool) -> Result<Reading, String> {
     let given: Vec<String> = given.iter().map(|n| numbers::plain_digits(n)).collect();
     let names = without_copy_marks(&given);
     let all: Vec<Vec<Token>> = names.iter().map(|name| tokens(name)).collect();
@@ -84,20 +85,16 @@ fn read_numbers(given: &[&str], settings: Settings, doubting: bool) -> Result<Re
             .notes
             .push(format!("`{name}` is read as a replicate at time {time}"));
     }
-    let day = |&(at, time): &(usize, &Token)| token::day(&names[at], &all[at], time);
-    let days: Option<(Vec<f64>, Vec<_>)> = chosen.tokens.iter().map(day).collect();
-    let days = days.filter(|(days, _)| times.add_days(days, settings.restarts, "as the names say"));
     let numbers_all =
         numbered.is_some() && chosen.tokens.iter().all(|(_, t)| !t.decimals.is_empty());
-    let remainder = |(at, &(index, token)): (usize, &(usize, &Token))| {
-        let day = days.as_ref().map_or(0..0, |(_, spans)| spans[at].clone());
+    let remainder = |&(index, token): &(usize, &Token)| {
         let number = if numbers_all { &*token.decimals } else { "" };
-        format!("{}_{number}", remainder(&names[index], token, day))
+        format!("{}_{number}", remainder(&names[index], token))
     };
     Ok(Reading {
         indices: chosen.tokens.iter().map(|&(index, _)| index).collect(),
         times,
-        remainders: chosen.tokens.iter().enumerate().map(remainder).collect(),
+        remainders: chosen.tokens.iter().map(remainder).collect(),
     })
 }
 
@@ -217,14 +214,7 @@ fn numbered_replicate(chosen: &Candidate<'_>) -> Option<usize> {
     example.filter(|_| counts && !tenths)
 }
 
-/// A name without its time, and without the `day` that was added to it.
-fn remainder(name: &str, token: &Token, day: Range<usize>) -> String {
-    let name = format!(
-        "{}{}{}",
-        &name[..day.start],
-        "_".repeat(day.len()),
-        &name[day.end..]
-    );
+fn remainder(name: &str, token: &Token) -> String {
     let (before, after) = (&name[..token.span.start], &name[token.span.end..]);
     let before = before.strip_suffix('-').unwrap_or(before);
     let after = after.strip_prefix('-').unwrap_or(after);
@@ -274,6 +264,12 @@ mod tests {
             ("0|0.5|1|1.5", &[0.0, 0.5, 1.0, 1.5]),
             ("day1_ZT0|day1_ZT12|day2_ZT0", &[0.0, 12.0, 24.0]),
             ("D1_CT0|D1_CT12|D2_CT0|CT12d3", &[0.0, 12.0, 24.0, 60.0]),
+            ("day1_T0|day1_T8|day1_T16|day2_T0", &[0.0, 8.0, 16.0, 24.0]),
+            ("DD1_CT0|DD1_CT12|DD2_CT0", &[0.0, 12.0, 24.0]),
+            (
+                "2024-02-29_ZT0|2024-02-29_ZT12|2024-03-01_ZT0",
+                &[0.0, 12.0, 24.0],
+            ),
             ("D1_ZT0|D1_ZT12|D2_ZT24", &[0.0, 12.0, 24.0]),
             ("ZT.8|ZT.4|ZT0|ZT4", &[-8.0, -4.0, 0.0, 4.0]),
             ("ZT.0|ZT.4|ZT.8", &[0.0, 4.0, 8.0]),

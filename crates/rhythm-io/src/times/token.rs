@@ -155,23 +155,25 @@ pub(super) fn whole_cell(cell: &str) -> Option<(f64, Option<TimeUnit>)> {
     Some((sign * token.value, token.unit))
 }
 
-/// The day that a name gives beside its `time`, as in `day2_ZT4` or `D2_CT4`, and where it stands.
-pub(super) fn day(name: &str, all: &[Token], time: &Token) -> Option<(f64, Range<usize>)> {
-    let spelt = all
-        .iter()
-        .filter(|token| token.unit == Some(TimeUnit::Days));
-    let lettered = name.match_indices(['d', 'D']).filter_map(|(at, _)| {
-        let number = digits(&name[at + 1..]);
-        let stands_alone = !name[..at].ends_with(char::is_alphabetic);
-        Some((
-            number.parse().ok().filter(|_| stands_alone)?,
-            at..at + 1 + number.len(),
-        ))
-    });
-    let mut days = spelt
-        .map(|token| (token.value, token.span.clone()))
-        .chain(lettered);
-    days.find(|(_, span)| span.end <= time.span.start || span.start >= time.span.end)
+/// The number of the day in what is left of a name, as in `day2`, `D2`, `DD2` or `2d`, and where
+/// it stands.
+pub(super) fn day(label: &str) -> Option<(f64, Range<usize>)> {
+    let is_first_digit = |&(at, _): &(usize, &str)| !ends_with_digit(&label[..at]);
+    let starts = label
+        .match_indices(|c: char| c.is_ascii_digit())
+        .filter(is_first_digit);
+    starts.take(names::MOST_PARTS).find_map(|(start, _)| {
+        let (number, (word, word_start)) = (digits(&label[start..]), word_before(&label[..start]));
+        let end = start + number.len();
+        let is_joined = word_start + word.len() == start;
+        let span = match (&*word, unit_after(&label[end..])) {
+            ("day", _) => word_start..end,
+            ("d" | "dd" | "ll", _) if is_joined => word_start..end,
+            (_, (Some(TimeUnit::Days), length)) => start..end + length,
+            _ => return None,
+        };
+        Some((number.parse().ok()?, span))
+    })
 }
 
 fn bare_number(name: &str) -> Option<f64> {

@@ -21,6 +21,10 @@ fn every_way_of_giving_the_day_makes_one_course() {
         two_days("Nr,Date,Time,a", |d, h, v| {
             format!("{},{d} Mar 24,{h}:00:00,{v}", 4 * d + h / 6)
         }),
+        two_days("date,clock,a,b", |d, h, v| format!("2024-03-0{d},{h}:00,{v},0")),
+        "day,1,1,1,1,2,2,2,2\nZT,0,6,12,18,0,6,12,18\na,0,1,4,9,16,25,36,49\n".to_owned(),
+        ",Day 1,,,,Day 2\nid,0,6,12,18,0,6,12,18\na,0,1,4,9,16,25,36,49\n".to_owned(),
+        ",2024-02-29,,,,2024-03-01\nid,0:00,6:00,12:00,18:00,0:00,6:00,12:00,18:00\na,0,1,4,9,16,25,36,49\n".to_owned(),
         two_days("day,hour,a", |d, h, v| format!("{d},{h},{v}")),
         two_days("gene,ZT,Day,value", |d, h, v| format!("a,{h},D{d},{v}")),
         two_days("Time,a", |_, h, v| format!("{h}:00,{v}")),
@@ -112,6 +116,7 @@ fn runs_that_cannot_be_days_are_replicates() {
 #[test]
 fn minutes_and_seconds_are_not_hours() {
     for text in [
+        "Time,a\nmm:ss,cps\n0:00,1\n0:30,2\n1:00,3\n",
         "Time (mm:ss),a\n0:00,1\n0:30,2\n1:00,3\n",
         "Time (min:s),0:00,0:30,1:00\na,1,2,3\n",
     ] {

@@ -8,6 +8,7 @@ use crate::{assert_says, lines, read, read_with, row, times};
 fn a_line_of_data_is_not_a_header() {
     for text in [
         "gene1,1,2,3,4\ngene2,5,1,2,7\ngene3,0,0,1,2\n",
+        "0,9.5,9.7\n4,1,2\n8,3,1\n12,2,2\n16,5,1\n",
         "Dbp,0,0,5,3,0,0,3,0\nPer2,1,0,2,3,0,4,1,1\n",
         "2021-03-03 00:00,1,2,3\n2021-03-03 01:00,5,1,2\n2021-03-03 02:00,5,1,2\n",
     ] {
@@ -53,6 +54,8 @@ fn labels_on_several_lines_make_groups() {
     let text = "diet,fat,,,,,,chow,,\n,M,,,F,,,M,,\nid,0,8,16,0,8,16,0,8,16\ng,1,2,3,4,5,6,7,8,9\n";
     let dataset = read(text.as_bytes()).unwrap();
     assert_eq!(dataset.groups.unwrap()[..3], ["fat_M", "fat_F", "chow_M"]);
+    let levels = read(b",WT,WT,WT,KO,KO,KO\n,0,8,16,0,8,16\ng,1,2,3,4,5,6\n").unwrap();
+    assert_eq!(levels.groups.unwrap()[..2], ["WT", "KO"]);
     let below =
         read(b"id,0,8,16,0,8,16\n,WT,WT,WT,KO,KO,KO\ng,1,2,3,4,5,6\nh,1,2,3,4,5,6\n").unwrap();
     assert_eq!(below.table.ids(), ["g", "h"]);

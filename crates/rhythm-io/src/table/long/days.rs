@@ -15,7 +15,7 @@ pub(super) fn by_order(
     keys: &[usize],
     reader: &TableReader,
 ) -> Result<Option<Vec<u32>>, Error> {
-    let has_days = keys.iter().any(|&at| names::is_day(&layout.names[at]));
+    let has_days = keys.iter().any(|&at| layout.holds_days(at));
     let Some(time) = roles.time.filter(|_| !has_days) else {
         return Ok(None);
     };

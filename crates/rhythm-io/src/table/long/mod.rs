@@ -15,7 +15,7 @@ use super::{
     summary::{self, Contents},
 };
 use crate::{
-    Error, Problem, SampleSheet, limits, names, numbers,
+    Error, Problem, SampleSheet, TimeUnit, limits, names, numbers,
     text::{Record, Text},
 };
 use entries::Entries;
@@ -97,6 +97,13 @@ pub(super) fn read(
     let runs = entries.days.as_ref();
     let runs = runs.map(|days| places.firsts.iter().map(|&entry| days[entry]).collect());
     let mut samples = describe::samples(&sheet, &roles, &keys, runs, reader)?.into_time_order()?;
+    for unit in below.iter().filter_map(|row| unit_on(row, &roles)) {
+        // `8:30` has been read as hours, and is the same number as minutes and seconds.
+        samples.unit = samples
+            .unit
+            .filter(|_| unit != TimeUnit::Minutes)
+            .or(Some(unit));
+    }
     let (ids, values) = places.fill(&entries, layout, &roles, &samples.columns)?;
     samples.notes.extend(total.as_deref().map(summary::totals));
     if places.repeats_ids {
@@ -170,12 +177,18 @@ fn annotation(entries: &Entries, places: &Places, column: usize, name: &str) -> 
     }
 }
 
+/// The unit of the times, on a line of units below the header.
+fn unit_on(row: &Record, roles: &Roles) -> Option<TimeUnit> {
+    TimeUnit::from_column(row.cell(roles.time?))
+}
+
 /// What a line below the header says of each series, under the name in its column of times.
 fn line_of_labels(row: &Record, roles: &Roles) -> Annotation {
     let name = roles
         .time
         .map(|at| row.cell(at))
         .filter(|name| !name.is_empty());
+    let name = unit_on(row, roles).map(|_| "unit").or(name);
     Annotation {
         name: name.unwrap_or("label").to_owned(),
         cells: roles

@@ -7,6 +7,7 @@ use crate::{
         layout::{Kind, Layout},
         meaning,
     },
+    text::dates_a_clock,
 };
 
 /// What each column of a long table is for.
@@ -89,9 +90,12 @@ fn time_column(
 /// Whether a column of numbers is the time in another unit, or only numbers the readings.
 fn keeps_time(layout: &Layout<'_>, column: usize, time: usize) -> bool {
     let name = &layout.names[column];
-    let may_count =
-        column <= time + 1 || names::time_rank(name) > 0 || is_called(name, names::is_counter);
-    names::time_rank(name) > 1 || may_count && layout.course(column) > Some(Course::Rises)
+    let may_count = column <= time + 1 || names::time_rank(name) > 0;
+    match layout.course(column) {
+        Some(Course::Counts) => true,
+        Some(Course::Steps) if may_count => true,
+        _ => names::time_rank(name) > 1,
+    }
 }
 
 impl Roles {
@@ -103,7 +107,8 @@ impl Roles {
         let (mut sample, mut time, mut asked) = (sample_column(layout, reader), None, Vec::new());
         if reader.sheet.is_none() {
             sample = named(&reader.sample_column)?.or(sample);
-            time = Some(time_column(header, value, reader)?);
+            let at = time_column(header, value, reader)?;
+            time = Some(at + usize::from(dates_a_clock(layout.rows, at)));
             asked = reader
                 .asked_columns()
                 .map(position)
@@ -116,10 +121,9 @@ impl Roles {
         for columns in [&mut free.keys, &mut free.text, &mut free.numbers] {
             columns.retain(|&at| Some(at) != id);
         }
-        if let (None, Some(time)) = (id, time)
-            && free.numbers.len() > 1
-        {
-            free.numbers.retain(|&at| !keeps_time(layout, at, time));
+        let measures = |&at: &usize| time.is_none_or(|time| !keeps_time(layout, at, time));
+        if id.is_none() && free.numbers.iter().any(measures) {
+            free.numbers.retain(measures);
         }
         let values = match value {
             Some(value) => vec![value],
@@ -191,7 +195,7 @@ impl Free {
             if Some(at) == sample
                 || is_called(name, names::is_replicate)
                 || is_called(name, names::is_condition)
-                || time.is_some() && names::is_day(name)
+                || time.is_some() && layout.holds_days(at)
             {
                 free.keys.push(at);
             } else if layout.kinds[at] == Kind::Text {
@@ -249,7 +253,7 @@ impl Free {
             one_value
                 && layout.kinds[at] == Kind::Text
                 && !names::is_condition(&header[at])
-                && !names::is_day(&header[at])
+                && !layout.holds_days(at)
                 && !are_samples
         });
         called(names::is_plain_id)
