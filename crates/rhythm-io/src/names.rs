@@ -104,6 +104,10 @@ pub(crate) fn is_label(name: &str) -> bool {
     words(name).last().is_some_and(labels)
 }
 
+pub(crate) fn is_remark(name: &str) -> bool {
+    mentions(name, &["remark", "note", "comment", "flag", "status"])
+}
+
 pub(crate) fn is_total(id: &str) -> bool {
     mentions(id, &["total", "sum"])
 }

@@ -230,8 +230,8 @@ impl TableReader {
 
     fn read_text(&self, mut text: Text<'_>) -> Result<Dataset, Error> {
         let head = text.head()?;
-        if monitor::applies(&head, self) {
-            return monitor::read(text, self);
+        if let Some(titles) = monitor::titles(&head, self) {
+            return monitor::read(text, titles, self);
         }
         let layout = Layout::find(&head, text.dialect.separator, self)?;
         let mut dataset = if long::applies(&layout, self) {

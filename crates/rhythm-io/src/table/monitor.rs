@@ -13,7 +13,7 @@ use super::{
 use crate::{
     Decimal, Error, limits, names,
     numbers::Numbers,
-    text::{Record, Text},
+    text::{Record, Text, dates_a_clock},
     times,
 };
 
@@ -23,20 +23,28 @@ const STATUS: usize = 3;
 const KIND: usize = 7;
 const CHANNELS: std::ops::Range<usize> = 10..42;
 
-pub(super) fn applies(head: &[Record], reader: &TableReader) -> bool {
-    let is_reading = |record: &Record| {
-        record.reach() == CHANNELS.end
-            && [0, STATUS]
-                .iter()
-                .all(|&at| record.cell(at).parse::<u64>().is_ok())
-            && times::is_date(&format!("{} {}", record.cell(DATE), record.cell(CLOCK)))
-    };
-    let has_no_settings =
-        reader.times.is_none() && reader.sheet.is_none() && reader.asked_columns().next().is_none();
-    has_no_settings && head.first().is_some_and(is_reading)
+/// The titles above the first reading, if this is such a file and no setting says otherwise.
+pub(super) fn titles<'a>(head: &'a [Record], reader: &TableReader) -> Option<&'a [Record]> {
+    if reader.times.is_some() || reader.sheet.is_some() || reader.asked_columns().next().is_some() {
+        return None;
+    }
+    let first = head
+        .iter()
+        .position(|record| record.reach() > CHANNELS.start)?;
+    let is_monitor = head[first].cells.len() >= CHANNELS.end
+        && head[first].reach() <= CHANNELS.end
+        && dates_a_clock(&head[first..=first], DATE);
+    is_monitor.then(|| &head[..first])
 }
 
-pub(super) fn read(text: Text<'_>, reader: &TableReader) -> Result<Dataset, Error> {
+pub(super) fn read(
+    mut text: Text<'_>,
+    titles: &[Record],
+    reader: &TableReader,
+) -> Result<Dataset, Error> {
+    if let Some(last) = titles.last() {
+        text.skip_past(last);
+    }
     let (file, channels) = (text.name.clone(), Vec::from_iter(CHANNELS));
     let numbers = Numbers {
         decimal: reader.decimal.unwrap_or(Decimal::Point),
@@ -51,7 +59,7 @@ pub(super) fn read(text: Text<'_>, reader: &TableReader) -> Result<Dataset, Erro
             lines.push(line.number());
             stamps.push(format!("{} {}", line.text(DATE)?, line.text(CLOCK)?));
             kinds.push(line.text(KIND)?.to_owned());
-            if line.text(STATUS)? == "1" {
+            if numbers.decimal.parse(line.bytes(STATUS)) == Some(1.0) {
                 return numbers.read_into(&mut values, line, &channels);
             }
             // The monitor writes zeros for a reading that failed.

@@ -7,7 +7,7 @@ use jiff::{
 };
 
 use super::{Form, TimeUnit, Times};
-use crate::{Problem, names};
+use crate::{Problem, names, numbers};
 
 /// The order of the numbers in a date such as `03/04/05`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -109,11 +109,12 @@ fn since_midnight(moments: &[Moment]) -> Times {
 }
 
 fn moment(cell: &str, order: DateOrder) -> Option<Moment> {
-    let cell = cell.strip_prefix('X').unwrap_or(cell);
-    let cell = cell.strip_suffix(" UTC").unwrap_or(cell);
     if !(6..=LONGEST).contains(&cell.len()) {
         return None;
     }
+    let cell = numbers::plain_digits(cell);
+    let cell = cell.strip_prefix('X').unwrap_or(&cell);
+    let cell = cell.strip_suffix(" UTC").unwrap_or(cell);
     // Eight digits alone are as likely an accession.
     if let Some(iso) = Pieces::parse(cell)
         .ok()

@@ -145,3 +145,11 @@ fn too_many_samples_are_refused_before_the_rest_is_read() {
         );
     }
 }
+
+#[test]
+fn remarks_units_and_totals_leave_the_series_as_they_are() {
+    let dataset =
+        read(b"time,a,b,Notes\n-,g,g,\n0,1,5,ok\n8,7,2,ok\n16,3,3,ok\nTotal,11,10,\n").unwrap();
+    assert_eq!(dataset.table.ids(), ["a", "b"]);
+    assert_eq!(row(&dataset, 1), [5.0, 2.0, 3.0]);
+}

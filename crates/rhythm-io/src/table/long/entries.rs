@@ -132,8 +132,9 @@ impl Entries {
                 column.texts.pop();
             }
         }
+        let width = self.values.len() / self.lines.len();
         self.lines.pop();
-        self.values.pop();
+        self.values.truncate(width * self.lines.len());
         total
     }
 

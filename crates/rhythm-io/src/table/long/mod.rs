@@ -51,25 +51,14 @@ pub(super) fn read(
 ) -> Result<Dataset, Error> {
     layout.check_named(layout.columns())?;
     let roles = Roles::find(layout, reader).map_err(|p| p.on_line(layout.header.line))?;
-    let below = layout.lines_below(|row| {
-        let is_heading = |cell: &str| {
-            cell.contains(char::is_alphabetic)
-                && !names::is_numbered(cell)
-                && !numbers::is_missing(cell.as_bytes())
-        };
-        let time = roles.time.map(|at| row.cell(at));
-        let is_labelled = roles.id.is_none() && time.is_some_and(is_heading);
-        let is_untimed = time.is_some_and(|time| !names::is_numbered(time));
-        row.cells != layout.header.cells
-            && (is_labelled || is_untimed && layout.is_wordy(row, &reader.missing))
-    });
+    let below = layout.lines_below(|row| continues_header(row, layout, &roles));
     if let Some(id) = roles.id {
         layout.doubt_ids(id)?;
     }
     let file = text.name.clone();
     text.skip_past(below.last().unwrap_or(layout.header));
     let mut entries = Entries::read(text, layout, &roles, reader)?;
-    let total = roles.id.and_then(|id| entries.take_totals(id));
+    let total = entries.take_totals(roles.id.unwrap_or(0));
     let keys: Vec<usize> = roles
         .described
         .iter()
@@ -167,6 +156,19 @@ pub(super) fn read(
         clues: clues(layout, &roles),
     };
     summary::dataset(contents, samples, reader)
+}
+
+/// Whether a line holds units or labels: it has no time, and either no value or a word for its time.
+fn continues_header(row: &Record, layout: &Layout<'_>, roles: &Roles) -> bool {
+    let Some(time) = roles.time.map(|at| row.cell(at)) else {
+        return false;
+    };
+    let has_value = roles
+        .values
+        .iter()
+        .any(|&at| numbers::is_number(row.cell(at).as_bytes()));
+    let is_labelled = roles.id.is_none() && !numbers::is_missing(time.as_bytes());
+    row.cells != layout.header.cells && !names::is_numbered(time) && (is_labelled || !has_value)
 }
 
 fn annotation(entries: &Entries, places: &Places, column: usize, name: &str) -> Annotation {

@@ -245,8 +245,9 @@ impl Free {
         };
         let text = self
             .text
-            .first()
+            .iter()
             .copied()
+            .find(|&at| !names::is_remark(&header[at]))
             .filter(|&at| one_value || !unique(layout, at) && !follows_time(at));
         let individuals = self.keys.iter().copied().find(|&at| {
             let are_samples = Some(at) == sample && unique(layout, at);
