@@ -1,4 +1,4 @@
-use crate::{Error, Source, TableReader};
+use crate::{Error, Source, TableReader, ValueKind};
 
 /// The contents of a HAYSTACK model file: a table with one named model a row. The detector's
 /// library checks that they can serve as models.
@@ -27,7 +27,11 @@ impl Models {
     /// # Errors
     /// As for [`TableReader::read`].
     pub fn read(source: Source<'_>) -> Result<Self, Error> {
-        let table = TableReader::new().pool(true).read(source)?.table;
+        let table = TableReader::new()
+            .pool(true)
+            .value_kind(ValueKind::Plain)
+            .read(source)?
+            .table;
         let model =
             |(row, name): (usize, &String)| (name.clone(), table.values().row(row).to_vec());
         Ok(Self {

@@ -57,6 +57,20 @@ pub(super) fn settle(
     clues: &[Clue],
     given: Option<ValueKind>,
 ) -> (ValueKind, Vec<String>) {
+    let may_be_cycles = |(Clue::Column(text) | Clue::Caption(text)): &Clue| names_cycles(text);
+    // Most tables are settled by this one quick look.
+    let is_plain = || {
+        values.par_chunks(1 << 16).all(|part| !part.contains(&0.0))
+            || 100
+                * values
+                    .iter()
+                    .filter(|&&value| value > 0.0 && value < Sizes::BOUNDS[0])
+                    .count()
+                >= values.len()
+    };
+    if given.is_none() && !clues.iter().any(may_be_cycles) && is_plain() {
+        return (ValueKind::Plain, Vec::new());
+    }
     let sizes = Sizes::of(values);
     let kind = given.unwrap_or_else(|| recognise(&sizes, clues));
     let mut notes = Vec::new();

@@ -7,12 +7,14 @@ use crate::{
     times::{self, Form},
 };
 
-/// The day of each entry, if the times of each series start again. `keys` tell samples apart.
+/// The day of each entry, if the times of each series start again. `keys` tell samples apart,
+/// and `replicated` says that they leave several values at one time.
 pub(super) fn by_order(
     entries: &Entries,
     layout: &Layout<'_>,
     roles: &Roles,
     keys: &[usize],
+    replicated: bool,
     reader: &TableReader,
 ) -> Result<Option<Vec<u32>>, Error> {
     let has_days = keys.iter().any(|&at| layout.holds_days(at));
@@ -25,7 +27,9 @@ pub(super) fn by_order(
         return Ok(None);
     };
     let times = times.labelled(&layout.names[time]);
-    if !times.may_restart(reader.timing.restarts) {
+    let could_be_days =
+        replicated || times.form != Form::Number || reader.timing.restarts.is_some();
+    if !(could_be_days && times.may_restart(reader.timing.restarts)) {
         return Ok(None);
     }
     // A clock runs on from one sample to the next, whatever each is called.

@@ -86,10 +86,14 @@ impl Entries {
                     (lines.len() + 1) * (roles.values.len() + roles.described.len()),
                     limits::VALUES,
                 )?;
-                // No id has more lines than there may be samples.
-                let ids = roles.id.and_then(|id| columns[id].as_ref());
-                let ids = ids.map_or(1, |ids| ids.texts.len() + 1);
+                // Whatever follows, these lines already need so large a table.
+                let levels = |at: Option<usize>| {
+                    let coded = at.and_then(|at| columns[at].as_ref());
+                    coded.map_or(1, |coded| coded.texts.len().max(1))
+                };
+                let (ids, times) = (levels(roles.id), levels(roles.time));
                 limits::check("samples", lines.len() / ids, Design::MAX_SAMPLES)?;
+                limits::check("values", ids * times, limits::VALUES)?;
                 reserve(&mut lines, 1)?;
                 lines.push(line.number() as u32);
                 for (at, column) in columns.iter_mut().enumerate() {

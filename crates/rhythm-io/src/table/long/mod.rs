@@ -65,8 +65,11 @@ pub(super) fn read(
         .copied()
         .filter(|&column| roles.keys.contains(&column) || entries.describes_samples(column, &roles))
         .collect();
-    entries.days = days::by_order(&entries, layout, &roles, &keys, reader)?;
-    let places = Places::find(&entries, &roles, &keys)?;
+    let mut places = Places::find(&entries, &roles, &keys)?;
+    entries.days = days::by_order(&entries, layout, &roles, &keys, places.replicated, reader)?;
+    if entries.days.is_some() {
+        places = Places::find(&entries, &roles, &keys)?;
+    }
 
     let describe = |&entry: &usize| {
         let cell = |column| entries.text(column, entry).unwrap_or_default().to_owned();

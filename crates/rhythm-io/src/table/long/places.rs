@@ -21,6 +21,8 @@ pub(super) struct Places {
     /// The first entry of each sample.
     pub(super) firsts: Vec<usize>,
     pub(super) repeats_ids: bool,
+    /// Whether most ids have several values that no key tells apart.
+    pub(super) replicated: bool,
 }
 
 impl Places {
@@ -60,6 +62,7 @@ impl Places {
             samples,
             row_firsts,
             firsts,
+            replicated,
             repeats_ids: !replicated && !repeating.is_empty(),
         })
     }
