@@ -119,3 +119,15 @@ fn clock_genes_lead_for_every_method_at_any_thread_count() {
         }
     }
 }
+
+#[test]
+#[ignore = "needs the shared data"]
+fn a_real_monitor_file_gives_the_periods_of_its_transposed_twin() {
+    let periods = |file: &str| {
+        let options = "--method cosinor --background none --transform none --period 17:30";
+        detect(&format!("@data/{file} {options}")).numbers("period")
+    };
+    let twin = periods("dam_period_groups.tsv.gz");
+    assert_eq!(twin.len(), 32);
+    crate::harness::assert_close(&periods("dam_period_groups_monitor.txt.gz"), &twin, 0.01);
+}

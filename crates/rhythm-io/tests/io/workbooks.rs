@@ -25,7 +25,7 @@ const HOURS: [f64; 4] = [0.0, 6.0, 12.0, 18.0];
 
 #[test]
 fn dates_and_durations_are_hours() {
-    let dates = [45356.75, 45357.0, 45357.083_333_33, 45357.5];
+    let dates = [45356.75, 45357.0, 45357.08333333, 45357.5];
     let dataset = read(&workbook(|sheet| table(sheet, dates, "yyyy-mm-dd hh:mm"))).unwrap();
     assert_eq!(times(&dataset), [18.0, 24.0, 26.0, 36.0]);
     let durations = [-1.0 / 48.0, 0.0, 0.5, 1.25];

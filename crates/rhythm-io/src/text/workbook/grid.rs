@@ -65,17 +65,7 @@ impl Grid {
     }
 
     pub(super) fn has_columns(&self) -> bool {
-        self.rows().any(|row| row.len() > 1)
-    }
-
-    /// Whether the rows differ in length, as they do wherever cells are merged.
-    pub(super) fn has_gaps(&self) -> bool {
-        let width = self.last_place().1 as usize + 1;
-        self.rows().any(|row| row.len() < width)
-    }
-
-    fn rows(&self) -> impl Iterator<Item = &[(Place, Range<u32>)]> {
-        self.cells.chunk_by(|a, b| a.0.0 == b.0.0)
+        self.cells.windows(2).any(|pair| pair[0].0.0 == pair[1].0.0)
     }
 
     fn last_place(&self) -> Place {

@@ -19,7 +19,7 @@ pub(super) fn to_text(mut source: Source<'_>) -> Result<Decoded<'_>, Error> {
     let most = limits::WORKBOOK_BYTES as u64 + 1;
     source.bytes.by_ref().take(most).read_to_end(&mut bytes)?;
     check_size(bytes.len())?;
-    archive::check_unpacked_size(&bytes)?;
+    let may_merge = archive::survey(&bytes)?;
     let mut workbook = calamine::open_workbook_auto_from_rs(Cursor::new(&bytes[..]))
         .map_err(|_| unreadable("it is damaged, encrypted or another kind of file"))?;
     let mut unread = workbook.sheet_names();
@@ -50,7 +50,7 @@ pub(super) fn to_text(mut source: Source<'_>) -> Result<Decoded<'_>, Error> {
         let error = Problem::Uncalculated.in_cell(row as usize + 1, column as usize);
         return Err(error.in_file(&name(&sheet)));
     }
-    if grid.has_gaps() {
+    if may_merge {
         grid.spread(&merged_areas(&mut workbook, &sheet)?)?;
     }
     unread.retain(|other| *other != sheet);
