@@ -20,10 +20,6 @@ pub(super) enum Origin {
     Utf8,
     /// Text in which U+FFFD stands for bytes that could not be decoded.
     OtherEncoding,
-    #[cfg_attr(
-        not(feature = "xlsx"),
-        expect(dead_code, reason = "no workbook is read")
-    )]
     Worksheet,
 }
 
