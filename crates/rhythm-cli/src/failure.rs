@@ -45,6 +45,11 @@ pub(crate) fn report(error: &anyhow::Error) -> ExitCode {
             others.join(", ")
         ));
     }
+    if error.downcast_ref() == Some(&rhythm::Error::TransformNeeded) {
+        say(
+            "hint: for read counts add --transform counts, and for measurements --transform log2 or --transform none",
+        );
+    }
     let misused = matches!(
         problem,
         Some(Problem::SheetNeeded(_) | Problem::TimeCount { .. })

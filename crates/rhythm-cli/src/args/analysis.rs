@@ -42,7 +42,9 @@ impl AnalysisArgs {
             .map(|(_, samples)| design.select(&samples));
         let designs: Vec<Design> = designs.collect::<Result<_, _>>()?;
         let bar = Bar::new();
-        let analysis = self.analysis(&designs, periods, &bar, log)?;
+        let analysis = self
+            .analysis(&designs, periods, &bar, log)?
+            .pipeline(self.preparation.pipeline_for(dataset)?);
         let outcomes = match &dataset.groups {
             Some(labels) => analysis.run_groups(values, design, labels)?,
             None => vec![analysis.run(values, design)?],

@@ -1,6 +1,9 @@
 use anyhow::Result;
 use clap::Args;
-use rhythm::prep::{Pipeline, Transform};
+use rhythm::{
+    io::{Dataset, ValueKind},
+    prep::{Pipeline, Transform},
+};
 
 use super::one_of;
 use crate::failure::usage;
@@ -9,7 +12,7 @@ use crate::failure::usage;
 #[derive(Args)]
 #[command(next_help_heading = "Preparation")]
 pub(crate) struct PreparationArgs {
-    /// The scale to test on; auto takes a genome-sized table of whole numbers for read counts
+    /// The scale to test on; auto recognises read counts, and takes logarithms of intensities
     #[arg(long, default_value = "auto")]
     #[arg(value_parser = one_of(Transform::ALL.map(|t| (t.name(), t))))]
     transform: Transform,
@@ -36,6 +39,15 @@ pub(crate) struct PreparationArgs {
 }
 
 impl PreparationArgs {
+    /// The steps for this table. Cycle thresholds are logarithms already.
+    pub(crate) fn pipeline_for(&self, dataset: &Dataset) -> Result<Pipeline> {
+        let pipeline = self.pipeline()?;
+        Ok(match dataset.value_kind {
+            ValueKind::CycleThresholds => pipeline.without_guessing(),
+            _ => pipeline,
+        })
+    }
+
     pub(crate) fn pipeline(&self) -> Result<Pipeline> {
         let mut pipeline = Pipeline::new()
             .transform(self.transform)

@@ -72,7 +72,7 @@ impl Evidence {
             sample.harmonic_allowance(&spaces),
         )?;
         let distinct: Vec<Kinds> = hypotheses()
-            .filter(|&kinds| kinds == as_fitted(kinds, possible))
+            .filter(|&kinds| possible.contains(kinds))
             .collect();
         let fits: Vec<Fitted> = distinct
             .into_par_iter()
@@ -96,7 +96,7 @@ impl Evidence {
     fn fit(&self, kinds: Kinds) -> Option<&(Fitted, f64)> {
         self.fits
             .iter()
-            .find(|fit| fit.0.kinds == as_fitted(kinds, self.possible))
+            .find(|fit| fit.0.kinds == kinds & self.possible)
     }
 
     fn ln_likelihood(&self, kinds: Kinds) -> f64 {
@@ -120,7 +120,7 @@ impl Evidence {
         let probability = |holds: &(dyn Fn(Kinds) -> bool + Sync)| {
             let each = hypotheses()
                 .zip(&posterior)
-                .filter(|own| holds(as_fitted(own.0, self.possible)));
+                .filter(|own| holds(own.0 & self.possible));
             each.map(|own| own.1).sum::<f64>().min(1.0)
         };
         if crate::knob("V", 0.0) > 0.0 {
@@ -167,15 +167,6 @@ impl Evidence {
 
 fn hypotheses() -> impl Iterator<Item = Kinds> {
     (0..=Kinds::all().bits()).map(Kinds::from_bits_truncate)
-}
-
-/// The kinds that are fitted for a hypothesis. How the means of replicates are correlated says
-/// nothing of how far the replicates differ, so with correlation that is always free.
-fn as_fitted(kinds: Kinds, possible: Kinds) -> Kinds {
-    match (kinds & possible).contains(Kinds::CORRELATION) {
-        true => (kinds | Kinds::SHARED) & possible,
-        false => kinds & possible,
-    }
 }
 
 fn normalised(ln_weight: impl Fn(Kinds) -> f64) -> Array1<f64> {
