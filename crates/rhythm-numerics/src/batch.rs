@@ -1,10 +1,10 @@
 //! Eight rows, turned on their side.
 
 use fearless_simd::f64x4;
-use ndarray::ArrayView2;
+use ndarray::{ArrayView2, Axis, aview1};
 
 use super::{lanes::*, observed};
-use rhythm_types::{Design, Status};
+use rhythm_types::{Design, Error, Status};
 
 /// The least that a row must have to be tested.
 #[derive(Clone, Copy, Debug)]
@@ -31,6 +31,18 @@ impl Needs {
 /// Up to [`LANES`] rows in time order, each scaled by a power of two to a size near 1.
 ///
 /// Lanes that hold no testable row are given harmless values, so kernels need no special cases.
+///
+/// ```
+/// use rhythm_numerics::{batch::Batch, lanes::*};
+///
+/// let design = rhythm_types::Design::new([12.0, 0.0, 6.0, 18.0])?;
+/// dispatch!(level(), simd => {
+///     let batch = Batch::of_row(simd, &design, &[9.0, 1.0, f64::NAN, 2.0])?;
+///     assert_eq!((batch.count[0], batch.mask[1][0]), (3.0, 0.0));
+///     assert_eq!(batch.centred[0][0] * batch.scale[0], -3.0);
+/// });
+/// # Ok::<(), rhythm_types::Error>(())
+/// ```
 pub struct Batch<S: Simd> {
     /// The instruction set.
     pub simd: S,
@@ -84,6 +96,19 @@ impl<S: Simd> Batch<S> {
             complete: false,
             new_mask: true,
         }
+    }
+
+    /// One row in every lane, for trying out a kernel's steps. [`kernel::plan`](crate::kernel::plan)
+    /// loads the batches of a table.
+    ///
+    /// # Errors
+    /// Unless there is one value a sample.
+    pub fn of_row(simd: S, design: &Design, values: &[f64]) -> Result<Self, Error> {
+        let row = aview1(values).insert_axis(Axis(0));
+        design.check_columns(row)?;
+        let mut batch = Self::new(simd, design.samples());
+        batch.load(design, Needs::LEAST, row, 0);
+        Ok(batch)
     }
 
     /// Takes in the rows from `first` on. Lanes past the last row repeat it.

@@ -18,6 +18,37 @@ use rhythm_types::{Design, Fit, Rhythm, Status};
 pub const NOTHING_LEFT: f64 = 1e-20;
 
 /// A method, written once for all instruction sets.
+///
+/// ```
+/// use rhythm_numerics::{batch::{Batch, Needs}, kernel::{self, Kernel}, lanes::*};
+/// use rhythm_types::{Design, Fit};
+///
+/// /// The share of the variance that the highest value holds.
+/// struct Summit;
+///
+/// impl Kernel for Summit {
+///     type Work<S: Simd> = ();
+///
+///     fn needs(&self) -> Needs {
+///         Needs::LEAST
+///     }
+///
+///     fn work<S: Simd>(&self, _: S) {}
+///
+///     #[simd]
+///     fn score<S: Simd>(&self, batch: &Batch<S>, _: &mut ()) -> Lanes<S> {
+///         let (highest, _) = largest(batch.simd, &batch.centred);
+///         highest * highest / batch.squares
+///     }
+///
+///     fn describe<S: Simd>(&self, _: &Batch<S>, _: &mut (), _: &mut [Fit]) {}
+/// }
+///
+/// let plan = kernel::plan(&Design::even(4, 6.0)?, Summit);
+/// let scores = plan.score(ndarray::array![[0.0, 4.0, 0.0, 0.0], [1.0, 1.0, 1.0, 1.0]].view())?;
+/// assert!(scores[0] == 0.75 && scores[1].is_nan());
+/// # Ok::<(), rhythm_types::Error>(())
+/// ```
 pub trait Kernel: Send + Sync {
     /// Room for intermediate results, which later blocks reuse.
     type Work<S: Simd>: Send + 'static;

@@ -1,4 +1,24 @@
 //! The vector type of every kernel, and all that a kernel needs to work with it.
+//!
+//! Write a function once for any `S: Simd`, and mark it `#[simd]` if its first argument, after any
+//! `self`, is the instruction set or a batch. Small helpers are `#[inline(always)]` instead. Without
+//! either, the code is still right but many times slower. A plain number may stand to the right of
+//! an operator, so 1 − x is written `-x + 1.0`.
+//!
+//! ```
+//! use rhythm_numerics::lanes::*;
+//!
+//! #[simd]
+//! fn length<S: Simd>(simd: S, values: &[Lanes<S>]) -> Lanes<S> {
+//!     dot(simd, values, values).sqrt()
+//! }
+//!
+//! let lengths = dispatch!(level(), simd => {
+//!     let rows = Lanes::from_fn(simd, |lane| lane as f64);
+//!     length(simd, &[rows * 3.0, rows * 4.0]).to_array()
+//! });
+//! assert_eq!(lengths[..3], [0.0, 5.0, 10.0]);
+//! ```
 
 use fearless_simd::f64x8;
 pub use fearless_simd::{self, prelude::*};

@@ -20,7 +20,7 @@ pub fn level() -> Level {
 
 /// Evaluates `$work` with `$simd` as the token of an instruction set. Unlike `fearless_simd`'s own
 /// macro it leaves out SSE4.2, which few processors stop at and which adds a third to the build.
-#[doc(hidden)]
+/// [`lanes`](crate::lanes) has an example.
 #[macro_export]
 macro_rules! dispatch {
     ($level:expr, $simd:ident => $work:expr) => {

@@ -10,6 +10,7 @@
 //! | [`batch::Batch`], [`lanes`] | Eight rows in time order, and arithmetic on them |
 //! | [`projector::Nuisance`], [`projector::Projector`] | Removes the mean, covariates, subjects, trend and correlated noise |
 //! | [`cosine_fit::CosineFit`] | Estimates period, peak time and amplitude, with intervals |
+//! | [`matrix::Matrix`], [`sort::SortingNetwork`] | Multiplies by fixed templates, and sorts, in all lanes at once |
 //! | [`linalg`], [`special`] | Factorisations and tail probabilities |
 //!
 //! The other modules are the steps that those are made of, open so that they can be measured and
@@ -31,6 +32,7 @@ pub mod observed;
 pub mod projector;
 pub mod random;
 pub mod scan;
+pub mod sort;
 pub mod special;
 pub mod whitener;
 

@@ -6,6 +6,17 @@ use super::lanes::*;
 pub(super) const TILE: usize = 6;
 
 /// A matrix, stored in the order that [`Matrix::apply`] reads it.
+///
+/// ```
+/// use rhythm_numerics::{lanes::*, matrix::Matrix};
+///
+/// let sum_and_difference = Matrix::new(2, 2, |row, column| [[1.0, 1.0], [1.0, -1.0]][row][column]);
+/// dispatch!(level(), simd => {
+///     let mut products = zeros(simd, 2);
+///     sum_and_difference.apply(simd, &[splat(simd, 5.0), splat(simd, 2.0)], &mut products);
+///     assert_eq!([products[0][0], products[1][0]], [7.0, 3.0]);
+/// });
+/// ```
 #[derive(Clone, Debug)]
 pub struct Matrix {
     rows: usize,

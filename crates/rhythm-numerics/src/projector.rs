@@ -17,7 +17,8 @@ use rhythm_types::{Covariate, Design, Noise};
 /// A term is dropped when the earlier ones leave less than this share of it.
 const DEPENDENT: f64 = 1e-12;
 
-/// What to remove from each row of a design. Columns are in time order.
+/// What to remove from each row of a design. Columns are in time order. A [`Projector`] removes it,
+/// and has an example.
 #[derive(Clone, Debug)]
 pub struct Nuisance {
     columns: Vec<Arc<[f64]>>,
@@ -160,6 +161,25 @@ impl Nuisance {
 }
 
 /// A [`Nuisance`] fitted to the gaps of one batch.
+///
+/// ```
+/// use rhythm_numerics::{batch::Batch, lanes::*, projector::{Nuisance, Projector}};
+/// use rhythm_types::{Covariate, Design, Noise};
+///
+/// let batches = Covariate::categorical("batch", ["a", "b", "a", "b"]);
+/// let design = Design::even(4, 6.0)?.with_covariate(batches)?;
+/// let nuisance = Nuisance::new(&design, Noise::INDEPENDENT);
+/// dispatch!(level(), simd => {
+///     let mut batch = Batch::of_row(simd, &design, &[1.0, 10.0, 3.0, 14.0])?;
+///     let mut projector = Projector::new(simd);
+///     projector.prepare(simd, &nuisance, &batch.mask);
+///     projector.residuals(simd, &nuisance, &mut batch.centred);
+///     // The last sample is 2 above the mean of its batch.
+///     assert!((batch.centred[3][0] * batch.scale[0] - 2.0).abs() < 1e-12);
+///     assert_eq!(projector.df[0], 2.0);
+/// });
+/// # Ok::<(), rhythm_types::Error>(())
+/// ```
 pub struct Projector<S: Simd> {
     whitener: Whitener<S>,
     mask: Vec<Lanes<S>>,
@@ -303,6 +323,25 @@ impl<S: Simd> Projector<S> {
     pub fn residuals(&self, simd: S, model: &Nuisance, values: &mut [Lanes<S>]) {
         self.remove_columns(simd, model, values);
         self.shrink_line(simd, values);
+    }
+
+    /// Writes the residuals of a template that all rows share, scaled to length 1. Their dot product
+    /// with a row's residuals, squared, is the sum of squares that the template explains. They are 0
+    /// where nothing of the template is left.
+    #[simd]
+    pub fn unit_residuals(
+        &self,
+        simd: S,
+        model: &Nuisance,
+        template: &[f64],
+        out: &mut [Lanes<S>],
+    ) {
+        self.orthonormal(simd, model, template, &self.basis, out);
+        self.shrink_line(simd, out);
+        let shrink = guarded_inverse(dot(simd, out, out), DEPENDENT).sqrt();
+        for value in out {
+            *value *= shrink;
+        }
     }
 
     /// Turns residuals into weights: their dot product with any plain column is that of the

@@ -1,4 +1,12 @@
 //! Tail probabilities and quantiles that stay accurate far out and never panic.
+//!
+//! ```
+//! use rhythm_numerics::special::{normal_quantile, normal_tail, regression_p};
+//!
+//! assert!((normal_tail(normal_quantile(0.975)) - 0.025).abs() < 1e-9);
+//! // A cosine that leaves a tenth of the variance, with 6 degrees of freedom.
+//! assert!((regression_p(0.1, 2.0, 6.0) - 0.001).abs() < 1e-12);
+//! ```
 
 use std::f64::consts::SQRT_2;
 
@@ -32,7 +40,8 @@ pub fn t_95(df: f64) -> f64 {
     if df.is_nan() || df <= 0.0 {
         return f64::NAN;
     }
-    // The expansion in 1/df (Abramowitz & Stegun 26.7.5) is within 0.1% from 3 upwards.
+    // The expansion in 1/df (Abramowitz & Stegun 26.7.5) is within 0.1% from 3 upwards. It runs
+    // for every row with gaps, where the iteration in `statrs` would cost more than the whole fit.
     if df >= 3.0 {
         let terms = [
             1.589_534_05,
@@ -72,6 +81,9 @@ pub fn any_of(p: f64, tests: f64) -> f64 {
 
 #[cfg(test)]
 mod tests {
+    use approx::assert_relative_eq;
+    use statrs::distribution::{ContinuousCDF, StudentsT};
+
     use super::*;
 
     #[test]
@@ -79,6 +91,8 @@ mod tests {
         for df in [1.0, 2.0, 2.9, 3.0, 7.5, 30.0, 1e4] {
             let p = regression_p(df / (df + t_95(df).powi(2)), 1.0, df);
             assert!((p - 0.05).abs() < 3e-4, "{df}: {p}");
+            let exact = StudentsT::new(0.0, 1.0, df).unwrap().inverse_cdf(0.975);
+            assert_relative_eq!(t_95(df), exact, max_relative = 2e-3);
         }
     }
 

@@ -19,6 +19,20 @@ pub use crate::curve::MOST_HARMONICS;
 pub use pull::resolution;
 
 /// A search for the period, then a regression at that period.
+///
+/// It is a [`Kernel`] itself. Another kernel keeps a [`Work`] from [`Kernel::work`], and calls
+/// [`CosineFit::estimate`] or [`CosineFit::estimate_at`] in its `describe`.
+///
+/// ```
+/// use rhythm_numerics::{cosine_fit::CosineFit, kernel};
+/// use rhythm_types::{Design, Noise, PeriodRange, Setup};
+///
+/// let setup = Setup::new(Design::even(6, 4.0)?, PeriodRange::fixed(24.0)?);
+/// let plan = kernel::plan(setup.design(), CosineFit::new(&setup, 1, Noise::INDEPENDENT)?);
+/// let fits = plan.fit(ndarray::array![[6.0, 7.0, 6.0, 4.0, 3.0, 4.0]].view())?;
+/// assert_eq!(format!("{:.0}", fits[0].rhythm.unwrap()), "period 24, peak at 4, amplitude 2, baseline 5");
+/// # Ok::<(), rhythm_types::Error>(())
+/// ```
 #[derive(Clone, Debug)]
 pub struct CosineFit {
     search: CosineSearch,
