@@ -1,10 +1,3 @@
-use std::ops::Range;
-
-use plotters::coord::{
-    ranged1d::{KeyPointHint, NoDefaultFormatting, Ranged, ValueFormatter},
-    types::RangedCoordf64,
-};
-
 use super::style::{TEXT, fit_text, text_width};
 use crate::rounded;
 
@@ -160,9 +153,28 @@ impl Scale {
         &self.axis.label
     }
 
-    /// The ticks, if their labels stand upright.
-    pub(super) fn upright_ticks(&self) -> Option<&[(f64, String)]> {
-        self.axis.upright.then_some(&self.ticks)
+    /// Whether the ticks' labels stand upright.
+    pub(super) fn is_upright(&self) -> bool {
+        self.axis.upright
+    }
+
+    /// Each tick's value and label.
+    pub(super) fn ticks(&self) -> impl Iterator<Item = (f64, String)> {
+        // Numbers get a true minus sign; names keep their hyphens.
+        let minus = if self.axis.ticks.is_some() {
+            "-"
+        } else {
+            "−"
+        };
+        (self.ticks.iter()).map(move |(value, label)| (*value, label.replace('-', minus)))
+    }
+
+    /// Where `value` lies on an axis drawn from `start` to `end`, or the nearer of those.
+    pub(super) fn place(&self, value: f64, start: f64, end: f64) -> f64 {
+        let share = self.share(value).clamp(0.0, 1.0);
+        let share = if self.reversed { 1.0 - share } else { share };
+        // A value that has no place, such as a negative one on a log axis, goes to the start.
+        start + share.max(0.0) * (end - start)
     }
 
     /// Runs from high to low, as the rows of a table do on a vertical axis.
@@ -232,10 +244,12 @@ impl Scale {
         let step = match step.filter(|&step| step <= span) {
             Some(step) => step * (span / step / most as f64).log2().ceil().max(0.0).exp2(),
             None => {
-                // Only the step is taken from plotters, whose search can loop on extreme ranges.
                 let unit = 10_f64.powf(span.log10().floor());
-                let points = RangedCoordf64::from(0.0..span / unit).key_points(most.max(5));
-                unit * points.get(1).unwrap_or(&1.0)
+                let few_enough = |step: &f64| span / unit / step + 1e-9 < most.max(5) as f64;
+                unit * [0.2, 0.5, 1.0, 2.0]
+                    .into_iter()
+                    .find(few_enough)
+                    .unwrap_or(5.0)
             }
         };
         let first = (self.low / step - 1e-9).ceil();
@@ -270,41 +284,6 @@ fn power_of_ten(exponent: f64) -> String {
     let raise = |c: char| c.to_digit(10).map_or('⁻', |digit| DIGITS[digit as usize]);
     let raised: String = exponent.to_string().chars().map(raise).collect();
     format!("10{raised}")
-}
-
-impl Ranged for Scale {
-    type FormatOption = NoDefaultFormatting;
-    type ValueType = f64;
-
-    fn map(&self, value: &f64, (start, end): (i32, i32)) -> i32 {
-        let share = self.share(*value).clamp(0.0, 1.0);
-        let share = if self.reversed { 1.0 - share } else { share };
-        start + (share * f64::from(end - start)).round() as i32
-    }
-
-    fn key_points<Hint: KeyPointHint>(&self, hint: Hint) -> Vec<f64> {
-        if hint.weight().allow_light_points() {
-            return Vec::new();
-        }
-        self.ticks.iter().map(|tick| tick.0).collect()
-    }
-
-    fn range(&self) -> Range<f64> {
-        self.value_at(0.0)..self.value_at(1.0)
-    }
-}
-
-impl ValueFormatter<f64> for Scale {
-    fn format_ext(&self, value: &f64) -> String {
-        // Numbers get a true minus sign; names keep their hyphens.
-        let minus = if self.axis.ticks.is_some() {
-            "-"
-        } else {
-            "−"
-        };
-        let tick = self.ticks.iter().find(|tick| tick.0 == *value);
-        tick.map_or_else(String::new, |tick| tick.1.replace('-', minus))
-    }
 }
 
 #[cfg(test)]

@@ -1,9 +1,7 @@
-use plotters::style::{Color, text_anchor::HPos};
-
 use super::{
     Axis, Figure,
     canvas::{self, Grid},
-    style::{INK, colour},
+    style::{HPos, INK, WHITE, colour},
 };
 use crate::{count, rounded};
 
@@ -60,7 +58,7 @@ impl BarChart {
                 };
                 let (x, y) = at(end.max(0.0), 0.0);
                 match panel.corners.1.0 - x {
-                    ..40.0 => canvas.text(&text, (x - 6.0, y), plotters::style::WHITE, HPos::Right),
+                    ..40.0 => canvas.text(&text, (x - 6.0, y), WHITE, HPos::Right),
                     _ => canvas.text(&text, (x + 6.0, y), INK, HPos::Left),
                 }
             }

@@ -1,5 +1,3 @@
-use plotters::style::Color;
-
 use super::{
     Axis, Figure,
     bar_chart::size_for,

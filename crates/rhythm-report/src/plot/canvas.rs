@@ -1,29 +1,29 @@
 //! The frame that all plots share (title, legend, axes) and the marks drawn in it.
 //!
-//! This is the only module that draws with plotters. Its coordinates are whole numbers, so
-//! everything is drawn [`ZOOM`] times too large and scaled back, which keeps curves smooth.
+//! This is the only module that writes the marks' SVG. Everything is drawn [`ZOOM`] times too large
+//! and scaled back, so that coordinates are short whole numbers and curves are still smooth.
 
 use std::cell::RefCell;
 
 use base64::{Engine, prelude::BASE64_STANDARD};
-use maud::{PreEscaped, html};
-use plotters::{
-    coord::{Shift, ranged1d::Ranged},
-    element::{DashedPathElement, Drawable, PointCollection},
-    prelude::*,
-    style::text_anchor::{HPos, Pos, VPos},
-};
+use maud::{Markup, PreEscaped, html};
 
 use super::{
     Figure,
     axis::Scale,
-    style::{FONT, GRID, INK, LABEL, TEXT, TITLE, colour, fit_text, text_width},
+    style::{
+        FONT, GRID, HPos, INK, LABEL, RGBAColor, RGBColor, TEXT, TITLE, colour, fit_text,
+        text_width,
+    },
 };
 
 const ZOOM: f64 = 8.0;
 
 /// The space about a plot's parts, in pixels.
 const PAD: f64 = 12.0;
+
+/// The length of a tick mark. Its label is twice as far from the axis.
+const TICK: f64 = 4.0;
 
 /// The height of a line of the legend.
 const LEGEND_LINE: f64 = 20.0;
@@ -65,8 +65,8 @@ impl Key {
 
 /// A figure being drawn.
 pub(super) struct Canvas<'a> {
-    area: DrawingArea<SVGBackend<'a>, Shift>,
-    /// Pictures to lay beneath everything else, which plotters cannot embed without an image stack.
+    marks: &'a RefCell<String>,
+    /// Pictures to lay beneath everything else.
     pictures: &'a RefCell<String>,
     /// What the title and legend leave free: the top left and bottom right corners.
     pub(super) free: (Point, Point),
@@ -88,30 +88,33 @@ pub(super) fn draw(
     let top = keys.last().map_or(below_title, |key| key.2.1 + 10.0);
     let height = height + top - below_title;
 
-    let (mut svg, pictures) = (String::new(), RefCell::default());
-    {
-        let size = (zoomed(width) as u32, zoomed(height) as u32);
-        let mut canvas = Canvas {
-            area: SVGBackend::with_string(&mut svg, size).into_drawing_area(),
-            pictures: &pictures,
-            free: ((PAD, top + 8.0), (width - PAD, height - PAD)),
-        };
-        let bold = font(title_size).style(FontStyle::Bold);
-        canvas.write(&title, (PAD, PAD + 8.0), bold.color(&INK), HPos::Left);
-        for (index, label, (x, y)) in keys {
-            for &stroke in &legend[index].strokes {
-                match stroke {
-                    Stroke::Markers => canvas.marker((x + 12.0, y), index, 4.0, 1.0),
-                    _ => canvas.line(&[(x, y), (x + 24.0, y)], colour(index), 2.5, stroke),
-                }
+    let (marks, pictures) = (RefCell::default(), RefCell::default());
+    let mut canvas = Canvas {
+        marks: &marks,
+        pictures: &pictures,
+        free: ((PAD, top + 8.0), (width - PAD, height - PAD)),
+    };
+    let heading = Type {
+        size: title_size,
+        bold: true,
+        ..Type::at(HPos::Left)
+    };
+    canvas.write(&title, (PAD, PAD + 8.0), heading);
+    for (index, label, (x, y)) in keys {
+        for &stroke in &legend[index].strokes {
+            match stroke {
+                Stroke::Markers => canvas.marker((x + 12.0, y), index, 4.0, 1.0),
+                _ => canvas.line(&[(x, y), (x + 24.0, y)], colour(index), 2.5, stroke),
             }
-            canvas.text(&label, (x + 30.0, y), INK, HPos::Left);
         }
-        body(&mut canvas);
+        canvas.text(&label, (x + 30.0, y), INK, HPos::Left);
     }
+    body(&mut canvas);
     let content = html! {
         (PreEscaped(pictures.into_inner()))
-        g transform={ "scale(" (1.0 / ZOOM) ")" } { (PreEscaped(svg)) }
+        g transform={ "scale(" (1.0 / ZOOM) ")" } font-family=(FONT) {
+            (PreEscaped(marks.into_inner()))
+        }
     };
     Figure::new(title, (width, height), content)
 }
@@ -141,17 +144,55 @@ fn zoomed_point((x, y): Point) -> (i32, i32) {
     (zoomed(x), zoomed(y))
 }
 
-fn font(size: f64) -> FontDesc<'static> {
-    // The SVG backend divides font sizes by 1.24.
-    (FONT, size * ZOOM * 1.24).into_font()
+/// The value of a `points` attribute.
+fn listed(points: impl IntoIterator<Item = (i32, i32)>) -> String {
+    let pairs: Vec<String> = points
+        .into_iter()
+        .map(|(x, y)| format!("{x},{y}"))
+        .collect();
+    pairs.join(" ")
 }
 
-fn pen(colour: RGBColor, width: f64) -> ShapeStyle {
-    colour.stroke_width(zoomed(width) as u32)
+/// Which part of a text's height lies at its place.
+#[derive(Clone, Copy)]
+enum VPos {
+    Top,
+    Center,
+    Bottom,
 }
 
-fn infallible<T, E: std::fmt::Debug>(drawn: Result<T, E>) -> T {
-    drawn.expect("drawing into a string cannot fail")
+/// How a text is set.
+#[derive(Clone, Copy)]
+struct Type {
+    size: f64,
+    colour: RGBColor,
+    bold: bool,
+    /// Whether it reads upwards.
+    upright: bool,
+    along: HPos,
+    across: VPos,
+}
+
+impl Type {
+    fn at(along: HPos) -> Self {
+        Self {
+            size: TEXT,
+            colour: INK,
+            bold: false,
+            upright: false,
+            along,
+            across: VPos::Center,
+        }
+    }
+
+    fn axis_label(upright: bool, across: VPos) -> Self {
+        Self {
+            size: LABEL,
+            upright,
+            across,
+            ..Self::at(HPos::Center)
+        }
+    }
 }
 
 /// The rectangle within a pair of axes.
@@ -166,9 +207,11 @@ impl Panel {
     /// Where a pair of values lies, or the nearest place within the axes.
     pub(super) fn at(&self, (x, y): (f64, f64)) -> Point {
         let ((left, top), (right, bottom)) = self.corners;
-        let x = self.x.map(&x, (zoomed(left), zoomed(right)));
-        let y = self.y.map(&y, (zoomed(bottom), zoomed(top)));
-        (f64::from(x) / ZOOM, f64::from(y) / ZOOM)
+        let snap = |pixels: f64| f64::from(zoomed(pixels)) / ZOOM;
+        (
+            snap(self.x.place(x, left, right)),
+            snap(self.y.place(y, bottom, top)),
+        )
     }
 }
 
@@ -181,7 +224,7 @@ pub(super) enum Grid {
     Both,
 }
 
-impl<'a> Canvas<'a> {
+impl Canvas<'_> {
     /// Fills the free space with a pair of axes.
     pub(super) fn axes(&self, x: Scale, y: Scale, grid: Grid) -> Panel {
         let ((left, top), (right, bottom)) = self.free;
@@ -189,7 +232,7 @@ impl<'a> Canvas<'a> {
             "" => 0.0,
             _ => LABEL + 8.0,
         };
-        let upright = x.upright_ticks().is_some();
+        let upright = x.is_upright();
         let tick_height = match upright {
             true => x.clone().with_ticks(right - left, |_| 0.0).widest_tick(),
             false => TEXT,
@@ -200,53 +243,73 @@ impl<'a> Canvas<'a> {
         let x = x.with_ticks(right - left - beside, |x| {
             6.0 + if upright { TEXT } else { x.widest_tick() }
         });
-        let (width, height) = self.area.dim_in_pixel();
-
-        let mut chart = infallible(
-            ChartBuilder::on(&self.area)
-                .margin_left(zoomed(left))
-                .margin_top(zoomed(top))
-                .margin_right(width as i32 - zoomed(right - 8.0))
-                .margin_bottom(height as i32 - zoomed(bottom))
-                .x_label_area_size(zoomed(below))
-                .y_label_area_size(zoomed(beside))
-                .build_cartesian_2d(x.clone(), y.clone()),
-        );
-        let mut mesh = chart.configure_mesh();
-        mesh.set_all_tick_mark_size(zoomed(4.0))
-            .bold_line_style(pen(GRID, 1.0))
-            .axis_style(pen(INK, 1.0))
-            .label_style(font(TEXT).color(&INK))
-            .axis_desc_style(font(LABEL).color(&INK))
-            .x_desc(fit_text(x.label(), LABEL, right - left))
-            .y_desc(fit_text(y.label(), LABEL, bottom - top + below));
-        if matches!(grid, Grid::None | Grid::Y) {
-            mesh.disable_x_mesh();
-        }
-        if matches!(grid, Grid::None | Grid::X) {
-            mesh.disable_y_mesh();
-        }
-        if upright {
-            mesh.x_label_formatter(&|_| String::new());
-        }
-        infallible(mesh.draw());
         let corners = ((left + beside, top), (right - 8.0, bottom - below));
+        let middle = (corners.0.0.midpoint(corners.1.0), top.midpoint(corners.1.1));
+        let y_label = fit_text(y.label(), LABEL, bottom - top + below);
+        self.write(
+            &y_label,
+            (left, middle.1),
+            Type::axis_label(true, VPos::Top),
+        );
+        let x_label = fit_text(x.label(), LABEL, right - left);
+        self.write(
+            &x_label,
+            (middle.0, bottom),
+            Type::axis_label(false, VPos::Bottom),
+        );
         let panel = Panel { x, y, corners };
-        // Plotters would centre turned labels on the axis.
-        for (value, text) in panel.x.upright_ticks().unwrap_or_default() {
-            let at = (panel.at((*value, 0.0)).0, bottom - below + 8.0);
-            let style = font(TEXT).transform(FontTransform::Rotate270).color(&INK);
-            self.write(text, at, style, HPos::Right);
-        }
+        self.rule(&panel, grid);
         panel
     }
 
-    fn add<E>(&self, element: &E)
-    where
-        for<'e> &'e E: PointCollection<'e, (i32, i32)>,
-        E: Drawable<SVGBackend<'a>>,
-    {
-        infallible(self.area.draw(element));
+    /// Draws the grid, and over it the axes with their ticks.
+    fn rule(&self, panel: &Panel, grid: Grid) {
+        let ((left, top), (right, bottom)) = panel.corners;
+        let xs = || {
+            panel
+                .x
+                .ticks()
+                .map(|(value, label)| (panel.at((value, 0.0)).0, label))
+        };
+        let ys = || {
+            panel
+                .y
+                .ticks()
+                .map(|(value, label)| (panel.at((0.0, value)).1, label))
+        };
+        let thin = |from, to, colour| self.line(&[from, to], colour, 1.0, Stroke::Solid);
+        if matches!(grid, Grid::X | Grid::Both) {
+            xs().for_each(|(x, _)| thin((x, bottom), (x, top), GRID));
+        }
+        if matches!(grid, Grid::Y | Grid::Both) {
+            ys().for_each(|(y, _)| thin((left, y), (right, y), GRID));
+        }
+        thin((left, top), (left, bottom), INK);
+        for (y, label) in ys() {
+            self.text(&label, (left - 2.0 * TICK, y), INK, HPos::Right);
+            thin((left - TICK, y), (left, y), INK);
+        }
+        thin((left, bottom), (right, bottom), INK);
+        let under = match panel.x.is_upright() {
+            true => Type {
+                upright: true,
+                ..Type::at(HPos::Right)
+            },
+            false => Type {
+                across: VPos::Top,
+                ..Type::at(HPos::Center)
+            },
+        };
+        for (x, label) in xs() {
+            self.write(&label, (x, bottom + 2.0 * TICK), under);
+            thin((x, bottom), (x, bottom + TICK), INK);
+        }
+    }
+
+    fn add(&self, mark: Markup) {
+        let mut marks = self.marks.borrow_mut();
+        marks.push_str(&mark.0);
+        marks.push('\n');
     }
 
     /// A line through `points`, less those too close to the one before to be seen.
@@ -255,18 +318,16 @@ impl<'a> Canvas<'a> {
         let end = path.last().copied();
         path.dedup_by(|a, b| (a.0 - b.0).abs().max((a.1 - b.1).abs()) < zoomed(0.75));
         path.extend(end.filter(|end| Some(end) != path.last()));
-        let pen = pen(colour, width);
-        match stroke {
-            Stroke::Dashed => {
-                self.add(&DashedPathElement::new(path, zoomed(6.0), zoomed(4.0), pen))
-            }
-            _ => self.add(&PathElement::new(path, pen)),
-        }
+        let dashes = (stroke == Stroke::Dashed).then(|| format!("{} {}", zoomed(6.0), zoomed(4.0)));
+        self.add(html! {
+            polyline fill="none" stroke=(colour) stroke-width=(zoomed(width))
+                stroke-dasharray=[dashes] points=(listed(path)) {}
+        });
     }
 
     pub(super) fn polygon(&self, corners: impl IntoIterator<Item = Point>, fill: RGBAColor) {
-        let corners: Vec<_> = corners.into_iter().map(zoomed_point).collect();
-        self.add(&Polygon::new(corners, fill));
+        let corners = listed(corners.into_iter().map(zoomed_point));
+        self.add(html!(polygon opacity=(fill.opacity) fill=(fill.colour) points=(corners) {}));
     }
 
     pub(super) fn rectangle(&self, from: Point, to: Point, fill: RGBAColor) {
@@ -278,11 +339,10 @@ impl<'a> Canvas<'a> {
         let fill = colour(index).mix(opacity);
         let corners: &[Point] = match index % 4 {
             0 => {
-                return self.add(&Circle::new(
-                    zoomed_point((x, y)),
-                    zoomed(radius),
-                    fill.filled(),
-                ));
+                return self.add(html! {
+                    circle cx=(zoomed(x)) cy=(zoomed(y)) r=(zoomed(radius))
+                        opacity=(fill.opacity) fill=(fill.colour) {}
+                });
             }
             1 => &[(0.0, -1.3), (1.2, 0.9), (-1.2, 0.9)],
             2 => &[(-0.9, -0.9), (0.9, -0.9), (0.9, 0.9), (-0.9, 0.9)],
@@ -293,18 +353,42 @@ impl<'a> Canvas<'a> {
     }
 
     pub(super) fn text(&self, text: &str, at: Point, colour: RGBColor, anchor: HPos) {
-        self.write(text, at, font(TEXT).color(&colour), anchor);
+        self.write(
+            text,
+            at,
+            Type {
+                colour,
+                ..Type::at(anchor)
+            },
+        );
     }
 
     /// A label that reads upwards, centred on `at`.
     pub(super) fn upright_text(&self, text: &str, at: Point) {
-        let style = font(LABEL).transform(FontTransform::Rotate270).color(&INK);
-        self.write(text, at, style, HPos::Center);
+        self.write(text, at, Type::axis_label(true, VPos::Center));
     }
 
-    fn write(&self, text: &str, at: Point, style: TextStyle<'_>, anchor: HPos) {
-        let style = style.pos(Pos::new(anchor, VPos::Center));
-        infallible(self.area.draw_text(text, &style, zoomed_point(at)));
+    fn write(&self, text: &str, at: Point, style: Type) {
+        if text.is_empty() {
+            return;
+        }
+        let (x, y) = zoomed_point(at);
+        let anchor = match style.along {
+            HPos::Left => "start",
+            HPos::Center => "middle",
+            HPos::Right => "end",
+        };
+        // Not every viewer knows `dominant-baseline`, so the text is shifted instead.
+        let shift = match style.across {
+            VPos::Top => "0.76em",
+            VPos::Center => "0.5ex",
+            VPos::Bottom => "-0.5ex",
+        };
+        self.add(html! {
+            text x=(x) y=(y) dy=(shift) text-anchor=(anchor) font-size=(zoomed(style.size))
+                fill=(style.colour) font-weight=[style.bold.then_some("bold")]
+                transform=[style.upright.then(|| format!("rotate(270 {x} {y})"))] { (text) }
+        });
     }
 
     /// Stretches a picture between two corners. `pixels` index `palette`, line by line.
@@ -326,11 +410,9 @@ impl<'a> Canvas<'a> {
         );
         encoder.set_filter(png::Filter::NoFilter);
         let lines: Vec<u8> = pixels.iter().copied().collect();
-        infallible(
-            encoder
-                .write_header()
-                .and_then(|mut png| png.write_image_data(&lines)),
-        );
+        (encoder.write_header())
+            .and_then(|mut png| png.write_image_data(&lines))
+            .expect("writing into memory cannot fail");
         let image = html! {
             image x=(from.0) y=(from.1) width=(to.0 - from.0) height=(to.1 - from.1)
                 preserveAspectRatio="none"

@@ -1,13 +1,12 @@
 use std::f64::consts::TAU;
 
-use plotters::style::{Color, text_anchor::HPos};
 use rhythm_core::Rhythm;
 
 use super::{
     Figure,
     canvas::{self, Key, Stroke},
     histogram::tally,
-    style::{GRID, GUIDE, INK, TEXT, colour, fit_text},
+    style::{GRID, GUIDE, HPos, INK, TEXT, colour, fit_text},
 };
 use crate::{count, rounded};
 

@@ -1,13 +1,12 @@
 use std::ops::Range;
 
 use ndarray::{Array2, ArrayView2, s};
-use plotters::style::{RGBColor, WHITE, text_anchor::HPos};
 
 use super::{
     Axis, Figure,
     axis::Scale,
     canvas::{self, Canvas, Grid},
-    style::{INK, LABEL, TEXT, fit_text},
+    style::{HPos, INK, LABEL, RGBColor, TEXT, WHITE, fit_text},
 };
 use crate::rounded;
 

@@ -1,6 +1,40 @@
 //! Colours and type, chosen for slides and for colour-blind readers.
 
-use plotters::style::RGBColor;
+use std::fmt;
+
+/// Red, green and blue. It displays as `#RRGGBB`.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) struct RGBColor(pub(super) u8, pub(super) u8, pub(super) u8);
+
+/// A colour that lets some of what is behind it through.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct RGBAColor {
+    pub(super) colour: RGBColor,
+    pub(super) opacity: f64,
+}
+
+impl RGBColor {
+    pub(super) fn mix(self, opacity: f64) -> RGBAColor {
+        RGBAColor {
+            colour: self,
+            opacity,
+        }
+    }
+}
+
+impl fmt::Display for RGBColor {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "#{:02X}{:02X}{:02X}", self.0, self.1, self.2)
+    }
+}
+
+/// Which part of a text lies at its place.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum HPos {
+    Left,
+    Center,
+    Right,
+}
 
 /// Font sizes in pixels.
 pub(super) const TITLE: f64 = 17.0;
@@ -9,6 +43,7 @@ pub(super) const TEXT: f64 = 14.0;
 
 pub(super) const FONT: &str = "Helvetica, Arial, sans-serif";
 
+pub(super) const WHITE: RGBColor = RGBColor(0xFF, 0xFF, 0xFF);
 pub(super) const INK: RGBColor = RGBColor(0x22, 0x22, 0x22);
 pub(super) const GUIDE: RGBColor = RGBColor(0x77, 0x77, 0x77);
 pub(super) const GRID: RGBColor = RGBColor(0xE8, 0xE8, 0xE8);
