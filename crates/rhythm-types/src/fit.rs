@@ -9,10 +9,6 @@ pub struct Fit {
     pub status: Status,
     /// The number of values used.
     pub n: usize,
-    /// What calibration compares with the background; larger is more rhythmic. It is −∞ for a row
-    /// that was tested and shows no rhythm in the range, and NaN for one that was not tested.
-    #[cfg_attr(feature = "serde", serde(skip, default = "not_stored"))]
-    pub score: f64,
     /// The method's own statistic, as its paper defines it.
     pub statistic: Option<f64>,
     /// The published method's p-value. It is not calibrated.
@@ -28,6 +24,17 @@ pub struct Fit {
     pub model: Option<Arc<str>>,
     /// What to know before relying on the estimates.
     pub flags: Flags,
+    /// What calibration compares with the background; larger is more rhythmic. It is −∞ for a row
+    /// that was tested and shows no rhythm in the range, and NaN for one that was not tested.
+    ///
+    /// Formats such as JSON store `-inf`, `inf` and `NaN` as those strings. A fit that was stored
+    /// without a score opens with NaN.
+    // Last, so that a fit stored as a list without it still opens.
+    #[cfg_attr(
+        feature = "serde",
+        serde(with = "crate::any_float", default = "not_stored")
+    )]
+    pub score: f64,
 }
 
 #[cfg(feature = "serde")]

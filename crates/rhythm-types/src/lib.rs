@@ -2,6 +2,8 @@
 //!
 //! Data are [`ndarray`] views with one series a row, one sample a column, and NaN for a gap.
 
+#[cfg(feature = "serde")]
+mod any_float;
 mod covariate;
 mod design;
 mod error;
