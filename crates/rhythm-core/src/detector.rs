@@ -40,6 +40,12 @@ pub trait Detector: Send + Sync {
     /// The name in the `method` column.
     fn name(&self) -> &str;
 
+    /// The settings that are not the defaults, such as `harmonics=2`. They are added to the name
+    /// if another detector of the run has the same one: see [`distinct_names`](crate::distinct_names).
+    fn settings(&self) -> Option<String> {
+        None
+    }
+
     /// How rhythmic one series is: larger is more rhythmic.
     ///
     /// Unless [`Detector::invariance`] says otherwise, the score must not change when a constant
@@ -56,6 +62,7 @@ pub trait Detector: Send + Sync {
     ///
     /// The default calls [`Detector::score`] and [`Detector::describe`] on each row's observed
     /// values. Override it to compute references once, or to score several rows at a time.
+    /// [`OwnedPlan`](crate::OwnedPlan) makes a plan that does not borrow the detector.
     ///
     /// # Errors
     /// If the method cannot use this design. The default needs three distinct times and refuses

@@ -10,10 +10,14 @@ mod background;
 mod detector;
 mod imitation;
 mod learnt;
+mod names;
+mod owned_plan;
 mod row_by_row;
 
 pub use background::{Background, Sampler};
 pub use detector::{Detector, Invariance};
 pub use learnt::{Learnt, RowPrior, SharedNoise};
+pub use names::distinct_names;
+pub use owned_plan::{OwnedPlan, score_by_plan};
 pub use rhythm_numerics::{self as numerics, Plan};
 pub use rhythm_types::*;

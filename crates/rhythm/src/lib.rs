@@ -48,12 +48,11 @@ pub mod report;
 pub use analysis::Analysis;
 pub use comparison::{Call, Compared, Comparison};
 pub use outcome::Outcome;
-pub use rhythm_core::{Annotation, RowNames};
 pub use rhythm_core::{
-    Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error, Finding, Findings,
-    Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note, Observer, PeriodRange, Plan,
-    Progress, Rhythm, RowPrior, Sampler, Series, Setup, SharedNoise, Stage, Status, Table, ndarray,
-    numerics,
+    Annotation, Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error,
+    Finding, Findings, Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note, Observer,
+    OwnedPlan, PeriodRange, Plan, Progress, Rhythm, RowNames, RowPrior, Sampler, Series, Setup,
+    SharedNoise, Stage, Status, Table, distinct_names, ndarray, numerics, score_by_plan,
 };
 #[cfg(feature = "io")]
 pub use rhythm_io as io;

@@ -54,7 +54,8 @@ impl Outcome {
         &self.findings()[0]
     }
 
-    /// The results of the detector with this name.
+    /// The results of the detector with this name. Detectors that share one are told apart as in
+    /// `cosinor(harmonics=2)`: see [`distinct_names`](crate::distinct_names).
     pub fn method(&self, name: &str) -> Option<&Findings> {
         self.findings()
             .iter()

@@ -186,7 +186,7 @@ impl Calibration {
                 (verdicts.collect::<Result<_, _>>()?, 0)
             }
         };
-        let mut findings = Vec::new();
+        let (mut findings, names) = (Vec::new(), rhythm_core::distinct_names(detectors));
         for (((detector, method), fits), mut verdict) in
             detectors.iter().zip(&methods).zip(fits).zip(verdicts)
         {
@@ -200,7 +200,7 @@ impl Calibration {
             }
             verdict.p.iter_mut().for_each(|p| *p = learnt.widen(*p));
             let q = verdict.q_values(self.fdr, learnt, cosines.is_empty());
-            let found = Findings::new(detector.name(), fits, verdict.p, q)?;
+            let found = Findings::new(&names[findings.len()], fits, verdict.p, q)?;
             let notes = [
                 sampler.and_then(|_| notes::on_invariance(*detector, &*method.general, values)),
                 Note::on_smallest_p(verdict.floor, found.tested()),
