@@ -1,5 +1,5 @@
 use criterion::{Criterion, Throughput};
-use rhythm::{Error, methods};
+use rhythm::{Error, Series, methods};
 
 use crate::{ROWS, data};
 
@@ -15,6 +15,11 @@ pub(crate) fn run(criterion: &mut Criterion) -> Result<(), Error> {
             group.throughput(Throughput::Elements(1));
             group.bench_function(format!("plan/{case}"), |b| {
                 b.iter(|| detector.plan(data.setup()).is_ok())
+            });
+            let row = data.values().row(0).to_vec();
+            let series = Series::new(data.design().times(), &row, data.setup().periods())?;
+            group.bench_function(format!("one series/{case}"), |b| {
+                b.iter(|| detector.score(series))
             });
             group.throughput(Throughput::Elements(ROWS as u64));
             group.bench_function(format!("score/{case}"), |b| {

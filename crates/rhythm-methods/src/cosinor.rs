@@ -32,7 +32,7 @@ pub(crate) const NAME: &str = "cosinor";
 /// assert!(fit.peak_time_interval.unwrap().contains(6.0));
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Cosinor {
     harmonics: usize,
 }
@@ -64,6 +64,10 @@ impl Cosinor {
         Ok(Self { harmonics })
     }
 
+    fn changed_settings(&self) -> Option<String> {
+        (*self != Self::new()).then(|| format!("harmonics={}", self.harmonics))
+    }
+
     fn prepare(&self, setup: &Setup) -> Result<Box<dyn Plan>, Error> {
         setup.require_times(NAME, 2 * self.harmonics + 1)?;
         let fit = CosineFit::new(setup, self.harmonics, Noise::INDEPENDENT)?;
@@ -71,4 +75,4 @@ impl Cosinor {
     }
 }
 
-planned_detector!(Cosinor, uses_noise);
+planned_detector!(Cosinor, uses_noise; Cosinor::changed_settings);

@@ -46,7 +46,7 @@ const PHASES: f64 = 100.0;
 /// assert!((fit.rhythm.unwrap().period - 23.0).abs() < 0.3);
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Cosopt {
     period_count: Option<usize>,
 }
@@ -129,6 +129,10 @@ impl Cosopt {
         })
     }
 
+    fn changed_settings(&self) -> Option<String> {
+        Some(format!("period_count={}", self.period_count?))
+    }
+
     fn prepare(&self, setup: &Setup) -> Result<Box<dyn Plan>, Error> {
         setup.refuse_covariates(NAME)?;
         setup.require_times(NAME, FEWEST)?;
@@ -139,7 +143,7 @@ impl Cosopt {
     }
 }
 
-planned_detector!(Cosopt);
+planned_detector!(Cosopt; Cosopt::changed_settings);
 
 struct CosoptKernel {
     scan: Scan,

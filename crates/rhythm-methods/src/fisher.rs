@@ -42,7 +42,7 @@ const FEWEST: usize = 5;
 /// assert_eq!(fit.rhythm.unwrap().period, 24.0);
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Fisher;
 

@@ -40,7 +40,7 @@ const FEWEST: usize = 4;
 /// assert!((fit.statistic.unwrap() - 6_f64.sqrt()).abs() < 1e-12);
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Fourier;
 

@@ -1,5 +1,5 @@
 //! Rhythm detectors: the five methods compared by Wu et al. (2014), the Fourier score, the cosinor,
-//! Lomb-Scargle, and the omnibus detector for when the waveform is unknown.
+//! Lomb-Scargle, RAIN, eJTK, and the omnibus detector for when the waveform is unknown.
 //!
 //! Each is a [`Detector`]. Its [`Fit::p_nominal`](rhythm_core::Fit::p_nominal) is the published
 //! p-value, which is not calibrated; `rhythm-null` gives calibrated ones.
@@ -21,13 +21,16 @@ pub mod arser;
 pub mod compare;
 pub mod cosinor;
 pub mod cosopt;
+pub mod ejtk;
 pub mod fisher;
 pub mod fourier;
 pub mod haystack;
 pub mod jtk;
 pub mod lomb_scargle;
 pub mod omnibus;
+pub mod rain;
 
+mod pair_counts;
 mod resample;
 mod shapes;
 mod single;
@@ -35,16 +38,18 @@ mod single;
 pub use arser::Arser;
 pub use cosinor::Cosinor;
 pub use cosopt::Cosopt;
+pub use ejtk::Ejtk;
 pub use fisher::Fisher;
 pub use fourier::Fourier;
 pub use haystack::Haystack;
 pub use jtk::Jtk;
 pub use lomb_scargle::LombScargle;
 pub use omnibus::Omnibus;
+pub use rain::Rain;
 use rhythm_core::Detector;
 
 /// The names of the built-in detectors.
-pub const NAMES: [&str; 9] = [
+pub const NAMES: [&str; 11] = [
     omnibus::NAME,
     fisher::NAME,
     cosopt::NAME,
@@ -54,6 +59,8 @@ pub const NAMES: [&str; 9] = [
     fourier::NAME,
     cosinor::NAME,
     lomb_scargle::NAME,
+    rain::NAME,
+    ejtk::NAME,
 ];
 
 /// The built-in detector with one of the [`NAMES`], with its default settings.
@@ -68,6 +75,8 @@ pub fn by_name(name: &str) -> Option<Box<dyn Detector>> {
         fourier::NAME => Box::new(Fourier::new()),
         cosinor::NAME => Box::new(Cosinor::new()),
         lomb_scargle::NAME => Box::new(LombScargle::new()),
+        rain::NAME => Box::new(Rain::new()),
+        ejtk::NAME => Box::new(Ejtk::new()),
         _ => return None,
     })
 }

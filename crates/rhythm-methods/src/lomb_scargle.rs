@@ -39,7 +39,7 @@ pub(crate) const NAME: &str = "lomb-scargle";
 /// assert!((fit.rhythm.unwrap().period - 22.0).abs() < 0.3);
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct LombScargle;
 

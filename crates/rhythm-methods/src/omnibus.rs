@@ -67,7 +67,7 @@ const SHRINKAGE: f64 = 0.95;
 /// assert!(daily_spike > two_blips + 3.0);
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Omnibus;
 

@@ -9,17 +9,22 @@ use rhythm_core::{
 };
 
 /// Implements [`Detector`](rhythm_core::Detector) for a method that has a `NAME` and a `prepare`.
-/// Any further names are the trait's questions to which the answer is yes.
+/// Any further names are the trait's questions to which the answer is yes. A method with
+/// settings gives, after a semicolon, the function that names them.
 macro_rules! planned_detector {
-    ($method:ty $(, $property:ident)*) => {
+    ($method:ty $(, $property:ident)* $(; $settings:path)?) => {
         impl rhythm_core::Detector for $method {
             fn name(&self) -> &str {
                 NAME
             }
 
             fn score(&self, series: rhythm_core::Series<'_>) -> f64 {
-                self.fit(series).map_or(f64::NAN, |fit| fit.score)
+                rhythm_core::score_by_plan(self, series)
             }
+
+            $(fn settings(&self) -> Option<String> {
+                $settings(self)
+            })?
 
             $(fn $property(&self) -> bool {
                 true

@@ -1,5 +1,7 @@
 //! The options and columns of `detect`.
 
+use rhythm::methods::NAMES;
+
 use crate::harness::{Folder, Grid, PEAKS, assert_close, detect, noise, times};
 
 fn table() -> Grid {
@@ -33,7 +35,7 @@ fn rows_keep_their_order_and_methods_run_once() {
     let all = detect(table().tsv(), "--method all --background none").results();
     assert_eq!(
         (all.rows.len(), all.having("method", "omnibus").rows.len()),
-        (4 * 8, 0)
+        (4 * (NAMES.len() - 1), 0)
     );
 }
 

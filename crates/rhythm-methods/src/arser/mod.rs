@@ -54,7 +54,7 @@ const FEWEST: usize = 5;
 /// assert!(fit.p_nominal.unwrap() < 1e-4);
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Arser {
     maximum_likelihood: Option<bool>,
 }
@@ -71,6 +71,10 @@ impl Arser {
         Self {
             maximum_likelihood: Some(on),
         }
+    }
+
+    fn changed_settings(&self) -> Option<String> {
+        Some(format!("maximum_likelihood={}", self.maximum_likelihood?))
     }
 
     fn prepare(&self, setup: &Setup) -> Result<Box<dyn Plan>, Error> {
@@ -105,7 +109,7 @@ impl Arser {
     }
 }
 
-planned_detector!(Arser);
+planned_detector!(Arser; Arser::changed_settings);
 
 struct ArserKernel {
     grid: EvenGrid,

@@ -22,6 +22,18 @@ fn share(name: &'static str, value: f64) -> Result<Option<f64>, Error> {
 }
 
 impl Filters {
+    /// Those that are set, as `name=value`.
+    pub(super) fn settings(self) -> impl Iterator<Item = String> {
+        [
+            ("correlation", self.correlation),
+            ("fold_change", self.fold_change),
+            ("p_value", self.p_value),
+            ("background", self.background),
+        ]
+        .into_iter()
+        .filter_map(|(name, value)| Some(format!("{name}={}", value?)))
+    }
+
     /// No filters.
     pub fn new() -> Self {
         Self::default()

@@ -22,7 +22,7 @@ use crate::shapes::{LIBRARY, PHASES};
 /// let detector = Haystack::new().library(Library::from_samples(vec![0.0, 6.0, 12.0, 18.0], models)?);
 /// # Ok::<(), rhythm_methods::haystack::LibraryError>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct Library {
     design: Design,
     /// Each model's name and its values in time order, scaled to span 0 to 1.
@@ -48,6 +48,10 @@ pub enum LibraryError {
 }
 
 impl Library {
+    pub(super) fn len(&self) -> usize {
+        self.models.len()
+    }
+
     /// Takes the times, and each model's name with one value for each time.
     ///
     /// # Errors

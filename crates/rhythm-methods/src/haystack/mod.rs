@@ -47,7 +47,7 @@ pub(crate) const NAME: &str = "haystack";
 /// assert_eq!(fit.rhythm.unwrap().peak_time, 10.0);
 /// # Ok::<(), rhythm_core::Error>(())
 /// ```
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub struct Haystack {
     library: Option<Library>,
     filters: Filters,
@@ -74,6 +74,15 @@ impl Haystack {
         Self { filters, ..self }
     }
 
+    fn changed_settings(&self) -> Option<String> {
+        let library = self
+            .library
+            .as_ref()
+            .map(|library| format!("models={}", library.len()));
+        let settings: Vec<String> = library.into_iter().chain(self.filters.settings()).collect();
+        (!settings.is_empty()).then(|| settings.join(" "))
+    }
+
     fn prepare(&self, setup: &Setup) -> Result<Box<dyn Plan>, Error> {
         setup.refuse_covariates(NAME)?;
         setup.require_times(NAME, FEWEST_TIMES)?;
@@ -91,7 +100,7 @@ impl Haystack {
     }
 }
 
-planned_detector!(Haystack);
+planned_detector!(Haystack; Haystack::changed_settings);
 
 struct HaystackKernel {
     models: Models,

@@ -39,7 +39,7 @@ use crate::single::planned_detector;
 pub(crate) const NAME: &str = "jtk";
 
 /// JTK_CYCLE. See the [module](self) for the method, and the [crate] for an example.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Jtk;
 
