@@ -1,14 +1,14 @@
-//! The test of each property.
+//! The test of each property that a detector must have.
 
 use ndarray::{Array2, ArrayView2, Axis, s};
-use rhythm_core::{Design, Detector, Error, Fit, Plan, Series, Setup, Status};
-use rhythm_null::Calibration;
+use rhythm_core::{Design, Detector, Error, Fit, Invariance, Plan, Series, Setup, Status};
+use rhythm_null::{Calibration, Permutation};
 
-use super::{Fault, Property};
-use crate::{
-    Shape, Simulation,
-    measures::{Performance, Roc},
+use super::{
+    Property,
+    tools::{Fault, auc, cosines, on_threads, require, spoil},
 };
+use crate::{Simulation, measures::Performance};
 
 /// Rhythmic rows, and null rows, in the tables that are compared. The total fills more than one
 /// block and leaves the last vector lanes empty.
@@ -20,15 +20,18 @@ const TOLERANCE: f64 = 1e-4;
 /// Rows whose score may jump because rounding tipped a choice between models.
 const TIPPED: usize = 6;
 
+/// A detector that depends on the level may take logarithms or ratios, so its rows lie about this.
+const POSITIVE_LEVEL: f64 = 20.0;
+
 type Test = fn(&Trial<'_>) -> Result<(), Fault>;
 
 pub(super) const ALL: [(Property, Test); 10] = [
     (Property::ShiftInvariance, |trial| {
-        trial.unchanged_by("adding 100", |v| v + 100.0)
+        trial.unchanged_by(Invariance::SHIFT, "adding 100", |v| v + 100.0)
     }),
     (Property::ScaleInvariance, |trial| {
-        trial.unchanged_by("multiplying by 1000", |v| v * 1000.0)?;
-        trial.unchanged_by("dividing by 1000", |v| v / 1000.0)
+        trial.unchanged_by(Invariance::SCALE, "multiplying by 1000", |v| v * 1000.0)?;
+        trial.unchanged_by(Invariance::SCALE, "dividing by 1000", |v| v / 1000.0)
     }),
     (Property::ColumnOrder, |trial| trial.column_order()),
     (Property::Gaps, |trial| trial.gaps()),
@@ -52,10 +55,6 @@ pub(super) struct Trial<'a> {
     gappy: Array2<f64>,
 }
 
-fn require(holds: bool, otherwise: impl FnOnce() -> String) -> Result<(), Fault> {
-    holds.then_some(()).ok_or_else(|| Fault(otherwise()))
-}
-
 /// Requires that all but `spared` of the scores agree within `tolerance`.
 fn agree(cause: &str, a: &[f64], b: &[f64], tolerance: f64, spared: usize) -> Result<(), Fault> {
     let close = |a: f64, b: f64| (a - b).abs() <= tolerance * (1.0 + a.abs().min(b.abs()));
@@ -72,18 +71,17 @@ fn agree(cause: &str, a: &[f64], b: &[f64], tolerance: f64, spared: usize) -> Re
 
 impl<'a> Trial<'a> {
     pub(super) fn new(detector: &'a dyn Detector, setup: &'a Setup) -> Result<Self, Error> {
-        let simulation = Simulation::new(setup.design().clone())
-            .rows(ROWS.0, ROWS.1)
-            .waveform(Shape::Cosine)
-            .amplitude(3.0)?
-            .period(setup.periods().middle())?
-            .search(setup.periods());
+        let simulation = cosines(setup, ROWS)?;
+        let level = match detector.invariance().contains(Invariance::SHIFT) {
+            true => 0.0,
+            false => POSITIVE_LEVEL,
+        };
         Ok(Self {
             detector,
             setup,
             plan: detector.plan(setup)?,
-            complete: simulation.run()?.values,
-            gappy: simulation.clone().missing(0.15)?.run()?.values,
+            complete: simulation.run()?.values + level,
+            gappy: simulation.clone().missing(0.15)?.run()?.values + level,
             simulation,
         })
     }
@@ -107,7 +105,16 @@ impl<'a> Trial<'a> {
         )
     }
 
-    fn unchanged_by(&self, cause: &str, change: fn(f64) -> f64) -> Result<(), Fault> {
+    /// Tests an invariance, if the detector claims it.
+    fn unchanged_by(
+        &self,
+        claim: Invariance,
+        cause: &str,
+        change: fn(f64) -> f64,
+    ) -> Result<(), Fault> {
+        if !self.detector.invariance().contains(claim) {
+            return Ok(());
+        }
         self.still_scores(cause, &self.complete, change)
     }
 
@@ -148,7 +155,7 @@ impl<'a> Trial<'a> {
             })?;
         }
         // A gap that is taken for a number shows when the real values move away from it.
-        match self.unchanged_by("", |v| v + 100.0) {
+        match self.still_scores("", &self.complete, |v| v + 100.0) {
             Ok(()) => self.still_scores("with gaps, adding 100", &self.gappy, |v| v + 100.0),
             Err(_) => Ok(()),
         }
@@ -156,22 +163,7 @@ impl<'a> Trial<'a> {
 
     fn untestable_rows(&self) -> Result<(), Fault> {
         let mut rows = self.complete.slice(s![..6, ..]).to_owned();
-        for (mut row, value) in
-            rows.rows_mut()
-                .into_iter()
-                .zip([0.0, 0.1, -1e300, f64::NAN, f64::NAN])
-        {
-            row.fill(value);
-        }
-        (rows[[4, 0]], rows[[5, 0]]) = (1.0, f64::INFINITY);
-        let kinds = [
-            "zeros",
-            "0.1s",
-            "-1e300s",
-            "gaps",
-            "one value",
-            "values with an infinity",
-        ];
+        let kinds = spoil(&mut rows);
         let results = self
             .plan
             .fit(rows.view())?
@@ -246,10 +238,9 @@ impl<'a> Trial<'a> {
     fn determinism(&self) -> Result<(), Fault> {
         let first = self.score(&self.gappy)?;
         for threads in [1, 3] {
-            let pool = rayon::ThreadPoolBuilder::new().num_threads(threads).build();
-            let pool = pool.map_err(|error| Fault(error.to_string()))?;
-            let again =
-                pool.install(|| self.detector.plan(self.setup)?.score(self.gappy.view()))?;
+            let again = on_threads(threads, || {
+                self.detector.plan(self.setup)?.score(self.gappy.view())
+            })?;
             agree("a second run", &first, &again, 0.0, 0)?;
         }
         Ok(())
@@ -285,15 +276,7 @@ impl<'a> Trial<'a> {
     }
 
     fn sensitivity(&self) -> Result<(), Fault> {
-        let scores = self.score(&self.complete)?.into_iter().enumerate();
-        let last_if_none = |score: f64| {
-            if score.is_nan() {
-                f64::INFINITY
-            } else {
-                -score
-            }
-        };
-        let auc = Roc::new(scores.map(|(row, score)| (last_if_none(score), row < ROWS.0))).auc();
+        let auc = auc(self.score(&self.complete)?, ROWS.0);
         require(auc > 0.7, || {
             format!("cosines of amplitude 3 SD have an AUC of {auc:.2}")
         })
@@ -301,11 +284,26 @@ impl<'a> Trial<'a> {
 
     fn false_positive_rate(&self) -> Result<(), Fault> {
         let mut data = self.simulation.clone().rows(0, 2000).run()?;
+        let invariance = self.detector.invariance();
+        let (shifts, scales) = (
+            invariance.contains(Invariance::SHIFT),
+            invariance.contains(Invariance::SCALE),
+        );
         // Real rows differ in level and spread, and must still share a null distribution.
         for (index, mut row) in data.values.rows_mut().into_iter().enumerate() {
-            row.mapv_inplace(|value| (value + (index % 7) as f64) * (1 + index % 10) as f64);
+            let level = if shifts {
+                (index % 7) as f64
+            } else {
+                POSITIVE_LEVEL
+            };
+            let spread = if scales { (1 + index % 10) as f64 } else { 1.0 };
+            row.mapv_inplace(|value| (value + level) * spread);
         }
-        let run = Calibration::new().run(&[self.detector], self.setup, data.values())?;
+        let calibration = match shifts {
+            true => Calibration::new(),
+            false => Calibration::new().background(Permutation),
+        };
+        let run = calibration.run(&[self.detector], self.setup, data.values())?;
         run.findings.into_iter().try_for_each(|findings| {
             let rate = Performance::new(findings, data.truth())?
                 .at_p(0.05)

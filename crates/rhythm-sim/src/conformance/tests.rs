@@ -1,12 +1,12 @@
-//! Each property catches a detector that is broken in just that way.
+//! Each property catches a detector or background that is broken in just that way.
 
 use std::{
     f64::consts::TAU,
     sync::atomic::{AtomicU32, Ordering},
 };
 
-use ndarray::ArrayView2;
-use rhythm_core::{Fit, Plan, Rhythm, Series};
+use ndarray::{ArrayView2, ArrayViewMut2};
+use rhythm_core::{Fit, Invariance, Plan, Rhythm, Sampler, Series};
 
 use super::*;
 
@@ -175,4 +175,139 @@ fn refusing_every_design_is_a_failure() {
     let failures = check_on(&Scorer(sound), &[two_times]).unwrap_err();
     assert_eq!(failures.as_slice().len(), 1);
     assert!(format!("{failures:?}").contains("Planning: scorer cannot use this design"));
+}
+
+/// A detector that says what its score ignores.
+struct Declared(fn(Series<'_>) -> f64, Invariance);
+
+impl Detector for Declared {
+    fn name(&self) -> &str {
+        "declared"
+    }
+
+    fn score(&self, series: Series<'_>) -> f64 {
+        self.0(series)
+    }
+
+    fn invariance(&self) -> Invariance {
+        self.1
+    }
+}
+
+#[test]
+fn a_detector_is_held_to_what_it_declares() {
+    let in_units: fn(Series<'_>) -> f64 = |s| lean(s, s.mean(), 1.0);
+    let relative: fn(Series<'_>) -> f64 = |s| lean(s, s.mean(), s.mean());
+    check(&Declared(in_units, Invariance::SHIFT)).unwrap();
+    check(&Declared(relative, Invariance::SCALE)).unwrap();
+    assert_fails(
+        &Declared(in_units, Invariance::SCALE),
+        Property::ScaleInvariance,
+    );
+    assert_fails(
+        &Declared(relative, Invariance::SHIFT),
+        Property::ShiftInvariance,
+    );
+}
+
+type Draw = fn(Series<'_>, &[f64], &mut [f64]);
+
+struct Drawer(Draw);
+
+impl Background for Drawer {
+    fn name(&self) -> &str {
+        "drawer"
+    }
+
+    fn draw(&self, like: Series<'_>, normals: &[f64], out: &mut [f64]) {
+        self.0(like, normals, out);
+    }
+}
+
+type BlockDraw = fn(ArrayView2<'_, f64>, &[usize], ArrayView2<'_, f64>, ArrayViewMut2<'_, f64>);
+
+/// A background with a sampler of its own, which is given the table and never checks it.
+struct Unchecked(BlockDraw);
+
+struct UncheckedSampler<'a>(BlockDraw, ArrayView2<'a, f64>);
+
+impl Background for Unchecked {
+    fn name(&self) -> &str {
+        "unchecked"
+    }
+
+    fn draw(&self, _: Series<'_>, normals: &[f64], out: &mut [f64]) {
+        out.copy_from_slice(normals);
+    }
+
+    fn plan<'a>(
+        &'a self,
+        _: &Setup,
+        table: ArrayView2<'a, f64>,
+    ) -> Result<Box<dyn Sampler + 'a>, Error> {
+        Ok(Box::new(UncheckedSampler(self.0, table)))
+    }
+}
+
+impl Sampler for UncheckedSampler<'_> {
+    fn normals(&self) -> usize {
+        self.1.ncols()
+    }
+
+    fn stratum(&self, _: usize) -> Option<u32> {
+        Some(0)
+    }
+
+    fn draw_block(
+        &self,
+        rows: &[usize],
+        normals: ArrayView2<'_, f64>,
+        out: ArrayViewMut2<'_, f64>,
+    ) {
+        self.0(self.1, rows, normals, out);
+    }
+}
+
+#[test]
+fn faulty_backgrounds_are_caught() {
+    static CALLS: AtomicU32 = AtomicU32::new(0);
+    check_background(&Drawer(|_, normals, out| out.copy_from_slice(normals))).unwrap();
+    let ignores_the_table = Unchecked(|_, _, normals, mut out| out.assign(&normals));
+    let cases: [(Property, &dyn Background); 8] = [
+        (Property::Planning, &ignores_the_table),
+        (Property::Gaps, &ignores_the_table),
+        (Property::Draws, &Drawer(|_, _, out| out.fill(1.0))),
+        (Property::Draws, &Unchecked(|_, _, _, _| ())),
+        (
+            Property::UntestableRows,
+            &Unchecked(|table, _, normals, mut out| {
+                out.assign(&(&normals * table.std(1.0)));
+            }),
+        ),
+        (
+            Property::Blocks,
+            &Unchecked(|_, rows, normals, mut out| {
+                out.assign(&(&normals * rows.len() as f64));
+            }),
+        ),
+        (
+            Property::Determinism,
+            &Drawer(|_, normals, out| {
+                out.copy_from_slice(normals);
+                out[0] += 1e-12 * f64::from(CALLS.fetch_add(1, Ordering::Relaxed));
+            }),
+        ),
+        (
+            Property::Sensitivity,
+            &Drawer(|like, normals, out| {
+                for ((out, value), normal) in out.iter_mut().zip(like.values()).zip(normals) {
+                    *out = value + 0.1 * normal;
+                }
+            }),
+        ),
+    ];
+    for (property, background) in cases {
+        let failures = check_background(background).unwrap_err();
+        assert!(failures.includes(property), "{property:?}: {failures}");
+    }
 }
