@@ -40,7 +40,7 @@ pub fn symmetric_eigenvalues(matrix: ArrayView2<'_, f64>) -> Option<Array1<f64>>
 /// The inverse of a symmetric matrix. `None` unless it is clearly positive definite.
 pub fn inverse(matrix: ArrayView2<'_, f64>) -> Option<Array2<f64>> {
     #[cfg(feature = "lapack")]
-    let inverse = ndarray_linalg::InverseC::invc(&matrix).ok()?;
+    let inverse = ndarray_linalg::InverseC::invc(&*matrix).ok()?;
     #[cfg(not(feature = "lapack"))]
     let inverse = linfa_linalg::cholesky::InverseC::invc(&matrix).ok()?;
 
