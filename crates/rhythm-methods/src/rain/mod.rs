@@ -12,8 +12,8 @@
 //! **Departures.** Calibration uses a smooth summary of the standardised counts, which needs no
 //! exact null. Amplitude and baseline, which the original lacks, are those of the least-squares
 //! cosine. Uneven times, and grids so fine that they would give over 5,000 templates, are rounded.
-//! Large designs take a normal approximation to the null: those of over 150 samples, and rows with
-//! gaps from about 27 samples at different times.
+//! Large designs take a beta approximation to the null: those of over 150 samples, and rows with
+//! gaps in smaller ones, such as two days of hourly samples.
 //!
 //! **Cost.** For each period, one comparison for each pair of samples (one sort for all periods
 //! beyond 160 samples), and a few additions for each template.

@@ -1,4 +1,4 @@
-//! Each template's p-value: exact where that is affordable, and normal otherwise.
+//! Each template's p-value: exact where that is affordable, and approximate otherwise.
 
 use std::{
     collections::HashMap,
@@ -124,7 +124,7 @@ impl PValues {
                     let nulls = memo.nulls(templates, |sample| batch.mask[sample][lane] > 0.0);
                     counted.exact(lane, &nulls, p)
                 }
-                _ => counted.normal(lane, p),
+                _ => counted.approximate(lane, p),
             };
         }
         winners
@@ -145,14 +145,14 @@ impl<S: Simd> Counted<'_, S> {
         winner
     }
 
-    /// The same by the normal approximation. The best is chosen by z, as p may underflow.
-    fn normal(&self, lane: usize, p: &mut [Lanes<S>]) -> usize {
+    /// The same without exact nulls. The best is chosen by z, as p may underflow.
+    fn approximate(&self, lane: usize, p: &mut [Lanes<S>]) -> usize {
         let (mut largest, mut winner) = (f64::NEG_INFINITY, 0);
         let each = self.counts.iter().zip(self.moments).zip(p);
         for (template, ((count, moments), p)) in each.enumerate() {
             let z = match count[lane] {
                 0.0 => f64::NEG_INFINITY,
-                count => (count - 0.5 - moments.mean[lane]) * moments.inverse_sd[lane],
+                count => beta_z(count - 0.5, moments.mean[lane], moments.inverse_sd[lane]),
             };
             p[lane] = normal_tail(z);
             if z > largest {
@@ -161,4 +161,13 @@ impl<S: Simd> Counted<'_, S> {
         }
         winner
     }
+}
+
+/// The normal deviate of `count` in the symmetric beta distribution that has the count's range, mean
+/// and variance. Plain standardising would ignore that the count is
+/// bounded, and make small p-values several times too large.
+fn beta_z(count: f64, mean: f64, inverse_sd: f64) -> f64 {
+    let (correlation, df) = (count / mean - 1.0, (mean * inverse_sd).powi(2) - 1.0);
+    let square = -(df.max(1.0) - 0.5) * (-correlation * correlation).ln_1p();
+    square.sqrt().copysign(correlation)
 }

@@ -77,8 +77,9 @@ impl<S: Simd> Slopes<S> {
 
     /// Appends the moments of each of the cycle's templates.
     ///
-    /// With D pairs, and dᵢ the number of values that value i should exceed less the number that
-    /// should exceed it, the count has mean D/2 and variance (D + Σdᵢ²)/12.
+    /// They are those of the original's null, which adds three rankings: the fall with the trough,
+    /// the rise with both ends, and the peak against the fall. A ranking of N values in groups of nᵢ
+    /// has mean (N² − Σnᵢ²)/4 and variance (N²(2N + 3) − Σnᵢ²(2nᵢ + 3))/72.
     #[simd]
     pub(super) fn moments(
         &mut self,
@@ -101,17 +102,21 @@ impl<S: Simd> Slopes<S> {
         for peak in 0..period {
             for &fall in &cycle.falls {
                 let (top, bottom) = (sizes[peak], sizes[wrap(peak + fall, period)]);
-                let ends = top + bottom;
                 let on_fall = before[peak + fall] - before[peak + 1];
-                let on_rise = batch.count - on_fall - ends;
-                let (down, up) = (on_fall + ends, on_rise + ends);
-                let pairs = (down * down + up * up - squares - ends * ends) * 0.5;
-                let ends_cubed = top * top * top + bottom * bottom * bottom;
-                let imbalance = (down * down * down + up * up * up - cubes - ends_cubed) / 3.0
-                    + ends * (on_fall * on_rise * 2.0 - top * bottom);
+                let (mut squares, mut cubes) = (-squares, -cubes);
+                for whole in [on_fall + bottom, batch.count - on_fall, on_fall + top] {
+                    squares += whole * whole;
+                    cubes += whole * whole * whole;
+                }
+                // The parts that the second and third rankings add to the cycle's groups.
+                for part in [on_fall, top, bottom] {
+                    squares -= part * part;
+                    cubes -= part * part * part;
+                }
+                let variance = (cubes * 2.0 + squares * 3.0) / 72.0;
                 out.push(Moments {
-                    mean: pairs * 0.5,
-                    inverse_sd: guarded_inverse(((pairs + imbalance) / 12.0).sqrt(), 0.0),
+                    mean: squares * 0.25,
+                    inverse_sd: guarded_inverse(variance.sqrt(), 0.0),
                 });
             }
         }
