@@ -1,7 +1,8 @@
-//! Every built-in detector keeps the promises asked of anyone else's.
+//! Every built-in detector and background keeps the promises asked of anyone else's.
 
 use rhythm::{
     methods::{self, Cosinor},
+    null,
     sim::conformance,
 };
 
@@ -22,4 +23,12 @@ fn every_built_in_detector_conforms() {
     };
     let failures: Vec<String> = detectors.iter().filter_map(|one| failure(&**one)).collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
+}
+
+#[test]
+fn every_built_in_background_conforms() {
+    for name in null::NAMES {
+        let result = conformance::check_background(&*null::by_name(name).unwrap());
+        assert_eq!(result, Ok(()), "{name}");
+    }
 }

@@ -1,11 +1,13 @@
 //! Tests of the crates together, through the facade.
 
+mod api;
 mod behaviour;
 mod calibration;
 mod compare;
 mod conformance;
 mod kernels;
 mod parity;
+mod rain_ejtk;
 #[cfg(feature = "report")]
 mod reports;
 mod slow;
