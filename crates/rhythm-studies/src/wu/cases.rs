@@ -1,4 +1,4 @@
-//! The paper's simulated data sets.
+//! The paper's simulated data sets, and a sawtooth.
 
 use rhythm::{
     Design,
@@ -46,18 +46,21 @@ impl Case {
         stationary
             .chain(drifting)
             .chain(Shape::STATIONARY.into_iter().flat_map(Self::rising))
+            // Ours comes last, as a data set's place gives its seed.
+            .chain(PATTERNS.map(|pattern| Self::new(Shape::Sawtooth, pattern)))
             .collect()
     }
 
+    /// Whether it has one of the paper's five stationary shapes.
     pub(super) fn is_stationary(self) -> bool {
         Shape::STATIONARY.contains(&self.shape)
     }
 
     fn simulation(self) -> Result<Simulation> {
-        let null = if self.is_stationary() {
-            Shape::Flat
-        } else {
+        let null = if Shape::NON_STATIONARY.contains(&self.shape) {
             Shape::Linear
+        } else {
+            Shape::Flat
         };
         let simulation = Simulation::new(Design::even(self.pattern.1, self.pattern.2)?);
         Ok(simulation

@@ -10,7 +10,7 @@ use rhythm::{
     },
 };
 
-use super::{DEFAULT, FISHER, HAYSTACK, METHODS, PATTERNS, Pattern, detect};
+use super::{FISHER, HAYSTACK, IN_THE_PAPER, METHODS, PATTERNS, Pattern, detect};
 use crate::{
     Data, Page, Result,
     markdown::{Grid, fixed, mean_and_sd, percent},
@@ -90,12 +90,12 @@ const MEASURES: [Measure; 5] = [
     ),
     (
         "Probes called by all five methods",
-        |all| Overlap::new(&all[..DEFAULT], FDR).intersection() as f64 / all[0].q().len() as f64,
+        |all| Overlap::new(&all[IN_THE_PAPER], FDR).intersection() as f64 / all[0].q().len() as f64,
         [Some("8.3% (3,759)"), Some("1.1% (507)")],
     ),
     (
         "The same, as a share of the union",
-        |all| Overlap::new(&all[..DEFAULT], FDR).agreement(),
+        |all| Overlap::new(&all[IN_THE_PAPER], FDR).agreement(),
         [Some("9.4%"), Some("1.4%")],
     ),
     (

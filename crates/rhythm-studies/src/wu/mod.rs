@@ -1,4 +1,5 @@
-//! Wu et al. (2014): five methods with their published p-values, and the default beside them.
+//! Wu et al. (2014): five methods with their published p-values, and beside them RAIN, eJTK and
+//! the default.
 
 mod cases;
 mod liver;
@@ -7,7 +8,7 @@ mod simulated;
 
 use rhythm::{
     Detector, Findings, Setup,
-    methods::{Arser, Cosopt, Fisher, Haystack, Jtk, Omnibus},
+    methods::{Arser, Cosopt, Ejtk, Fisher, Haystack, Jtk, Omnibus, Rain},
     ndarray::ArrayView2,
     null::Calibration,
 };
@@ -15,12 +16,14 @@ use rhythm::{
 use crate::{Data, Page, Result};
 
 /// The methods, in the order that [`detect`] returns them.
-const METHODS: [&str; 6] = [
+const METHODS: [&str; 8] = [
     "Fisher's G",
     "COSOPT",
     "JTK_CYCLE",
     "ARSER",
     "HAYSTACK",
+    "RAIN",
+    "eJTK",
     "Default",
 ];
 const FISHER: usize = 0;
@@ -28,17 +31,24 @@ const COSOPT: usize = 1;
 const JTK: usize = 2;
 const ARSER: usize = 3;
 const HAYSTACK: usize = 4;
-const DEFAULT: usize = 5;
+const DEFAULT: usize = 7;
+
+/// The methods that the paper compares.
+const IN_THE_PAPER: std::ops::RangeToInclusive<usize> = ..=HAYSTACK;
 
 fn detect(setup: &Setup, values: ArrayView2<'_, f64>) -> Result<Vec<Findings>> {
-    let five: [&dyn Detector; 5] = [
+    let published: [&dyn Detector; DEFAULT] = [
         &Fisher::new(),
         &Cosopt::new(),
         &Jtk::new(),
         &Arser::new(),
         &Haystack::new(),
+        &Rain::new(),
+        &Ejtk::new(),
     ];
-    let mut findings = Calibration::published().run(&five, setup, values)?.findings;
+    let mut findings = Calibration::published()
+        .run(&published, setup, values)?
+        .findings;
     findings.extend(
         Calibration::new()
             .run(&[&Omnibus::new()], setup, values)?

@@ -3,8 +3,8 @@
 use rhythm::{Flags, sim::Shape};
 
 use super::{
-    ARSER, COSOPT, DEFAULT, FISHER, FOUR_HOURLY, HAYSTACK, HOURLY, JTK, METHODS, ONE_DAY, Pattern,
-    TWO_HOURLY,
+    ARSER, COSOPT, FISHER, FOUR_HOURLY, HAYSTACK, HOURLY, IN_THE_PAPER, JTK, METHODS, ONE_DAY,
+    Pattern, TWO_HOURLY,
     cases::{Case, Study},
 };
 use crate::markdown::{Grid, extremes, fixed, percent};
@@ -62,8 +62,8 @@ pub(super) fn table(study: &Study) -> Grid {
     let dense = study
         .0
         .iter()
-        .filter(|(case, _)| [HOURLY, TWO_HOURLY].contains(&case.pattern));
-    let dense = dense.flat_map(|(_, methods)| &methods[..DEFAULT]);
+        .filter(|(case, _)| case.is_stationary() && [HOURLY, TWO_HOURLY].contains(&case.pattern));
+    let dense = dense.flat_map(|(_, methods)| &methods[IN_THE_PAPER]);
     let lowest = fixed(extremes(dense.map(|method| method.roc().auc())).0, 3);
     let data = "five shapes, 1 h and 2 h/2 days, A = 2";
     grid.row(&["Lowest AUC of any method", data, "above 0.933"], [lowest]);
@@ -83,7 +83,7 @@ pub(super) fn table(study: &Study) -> Grid {
     let errors = || {
         skewed
             .iter()
-            .flat_map(|all| &all[..DEFAULT])
+            .flat_map(|all| &all[IN_THE_PAPER])
             .map(|one| one.peak_time_errors())
     };
     let data = "cosine2, both 12-sample patterns, A = 2";

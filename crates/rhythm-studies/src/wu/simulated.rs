@@ -23,7 +23,7 @@ pub(super) fn fill(page: &mut Page, study: &Study) -> Result<()> {
     page.set("calls", calls(study))?;
     page.set("estimates", estimates(study))?;
     page.set("preference", preference()?)?;
-    page.plot("roc", "ROC curves of the six methods", &roc_curves(study))?;
+    page.plot("roc", "ROC curves of the eight methods", &roc_curves(study))?;
     page.plot(
         "errors",
         "Errors in peak time and amplitude",
@@ -93,7 +93,8 @@ fn calls(study: &Study) -> Grid {
     let stationary = PATTERNS.map(|pattern| (pattern, "stationary", &Shape::STATIONARY[..]));
     let drifting =
         [FOUR_HOURLY, ONE_DAY].map(|p| (p, "non-stationary", &Shape::NON_STATIONARY[..]));
-    for (pattern, kind, shapes) in stationary.into_iter().chain(drifting) {
+    let sawtooth = PATTERNS.map(|pattern| (pattern, "sawtooth", &[Shape::Sawtooth][..]));
+    for (pattern, kind, shapes) in stationary.into_iter().chain(drifting).chain(sawtooth) {
         let cell = |method: usize| {
             let (mut found, mut wrong) = (0.0, 0.0);
             for &shape in shapes {
@@ -118,7 +119,7 @@ const MEASURES: [Measure; 2] = [
 fn estimates(study: &Study) -> Grid {
     let mut grid = Grid::new(&["Error in", "Shape"], METHODS);
     for (name, errors) in MEASURES {
-        for shape in Shape::STATIONARY.into_iter().chain(Shape::NON_STATIONARY) {
+        for shape in Shape::rhythmic() {
             let cell = |errors: Errors| {
                 let lean = match errors.bias() {
                     Bias::Over => " ↑",
@@ -168,7 +169,7 @@ fn roc_curves(study: &Study) -> Figure {
         };
         methods.fold(LineChart::roc(title(case)), add).draw()
     };
-    let cases = [Shape::Triangle, Shape::DampExpDown]
+    let cases = [Shape::Triangle, Shape::Sawtooth, Shape::DampExpDown]
         .map(|shape| [FOUR_HOURLY, ONE_DAY].map(|pattern| chart(Case::new(shape, pattern))));
     Figure::grid(cases.as_flattened(), 2)
 }
