@@ -83,6 +83,12 @@ pub trait Sampler: Send + Sync {
     /// draws for all rows of one stratum are pooled.
     fn stratum(&self, row: usize) -> Option<u32>;
 
+    /// A number that is close for rows of one stratum whose draws are alike. The far tail is explored
+    /// by moving from row to row in its order, which is steadier than jumping.
+    fn likeness(&self, _row: usize) -> f64 {
+        0.0
+    }
+
     /// Fills line `i` of `out` with an imitation of the table's row `rows[i]`, gaps included, from
     /// line `i` of `normals`. Only rows that have a stratum are asked for.
     fn draw_block(&self, rows: &[usize], normals: ArrayView2<'_, f64>, out: ArrayViewMut2<'_, f64>);

@@ -14,7 +14,7 @@ use crate::{
 };
 
 /// Enough rows to know the typical noise, and the common period, better than they need be known.
-const SAMPLE_ROWS: usize = 2048;
+const SAMPLE_ROWS: usize = 1024;
 
 /// Generous, since a row that is wrongly taken for rhythmic only says less about the noise.
 const RHYTHMIC_FDR: f64 = 0.5;
@@ -111,7 +111,7 @@ fn q_values(
         setup.design(),
         CosineFit::new(setup, 1, mixture.typical()?)?,
     );
-    let draws = (200_000 / setup.design().samples()).clamp(256, SAMPLE_ROWS);
+    let draws = (200_000 / setup.design().samples()).clamp(256, 2 * SAMPLE_ROWS);
     let mut null = cosine.score(mixture.draws(draws)?.view())?;
     null.retain(|score| !score.is_nan());
     null.sort_unstable_by(f64::total_cmp);

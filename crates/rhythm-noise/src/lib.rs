@@ -40,10 +40,3 @@ pub use variance::{Variance, VariancePrior};
 
 #[cfg(test)]
 mod testing;
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("K{name}"))
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}

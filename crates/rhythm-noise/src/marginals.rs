@@ -47,12 +47,22 @@ impl Class {
     }
 }
 
+#[derive(Clone, Copy)]
+struct Summary {
+    count: u16,
+    class: Class,
+    /// How sure it is that the values are not normal, as a normal score.
+    departure: f32,
+    /// The share of their variance that departs from normal scores, with the sign of their skew.
+    signed_misfit: f32,
+}
+
 /// The distributions of values in a table's rows.
 pub struct Marginals<'a> {
     design: Design,
     table: CowArray<'a, f64, Ix2>,
-    /// Each row's number of values and class; `None` if it cannot be tested.
-    rows: Vec<Option<(u16, Class)>>,
+    /// `None` for a row that cannot be tested.
+    rows: Vec<Option<Summary>>,
     /// Each row's columns, from its smallest value to its largest.
     sorted: Vec<u16>,
     /// See [`Marginals::reliability`].
@@ -103,24 +113,18 @@ impl<'a> Marginals<'a> {
                     (sorted[rank], values[rank]) =
                         (observed.columns[at] as u16, observed.values[at]);
                 }
-                let (shape, departure) = marginals.shape(&values);
-                let class = Class {
-                    shape,
-                    gaps: gap_class(values.len(), samples) as u8,
-                };
-                *row = Some((values.len() as u16, class, departure as f32));
+                *row = Some(marginals.summarise(&values));
             }
         });
-        let least = least_departure(rows.iter().flatten().map(|row| row.2));
-        let classed = |(count, class, departure): (u16, Class, f32)| {
-            let shape = if departure >= least {
-                class.shape
-            } else {
-                Shape::Normal
-            };
-            (count, Class { shape, ..class })
-        };
-        marginals.rows = rows.into_iter().map(|row| row.map(classed)).collect();
+        let least = least_departure(rows.iter().flatten().map(|row| row.departure));
+        for row in rows
+            .iter_mut()
+            .flatten()
+            .filter(|row| row.departure.is_nan() || row.departure < least)
+        {
+            row.class.shape = Shape::Normal;
+        }
+        marginals.rows = rows;
         marginals.sorted = sorted;
         let rows = (0..count).into_par_iter().with_min_len(1024);
         marginals.reliabilities = rows.map(|row| marginals.share_kept(row) as f32).collect();
@@ -129,11 +133,15 @@ impl<'a> Marginals<'a> {
 
     /// A row's class; `None` if it cannot be tested.
     pub fn class(&self, row: usize) -> Option<Class> {
-        self.rows
-            .get(row)
-            .copied()
-            .flatten()
-            .map(|(_, class)| class)
+        self.rows.get(row).copied().flatten().map(|row| row.class)
+    }
+
+    /// A number that is close for rows of one class whose values, or gaps, are alike.
+    pub fn likeness(&self, row: usize) -> f64 {
+        self.rows[row].map_or(0.0, |row| match row.class.shape {
+            Shape::Normal => row.count.into(),
+            _ => row.signed_misfit.into(),
+        })
     }
 
     /// The table, less the effects of covariates and subjects.
@@ -187,13 +195,13 @@ impl<'a> Marginals<'a> {
     }
 
     fn sorted(&self, row: usize) -> &[u16] {
-        let count = self.rows[row].map_or(0, |(count, _)| usize::from(count));
+        let count = self.rows[row].map_or(0, |row| usize::from(row.count));
         &self.sorted[row * self.design.samples()..][..count]
     }
 
     /// The shape that a row has if it is not normal, and how sure that is: the Shapiro-Francia
     /// statistic as a normal score (Royston 1993).
-    fn shape(&self, sorted: &[f64]) -> (Shape, f64) {
+    fn summarise(&self, sorted: &[f64]) -> Summary {
         let n = sorted.len() as f64;
         let mean = sorted.iter().sum::<f64>() / n;
         let (mut squares, mut fourths, mut along, mut length) = (0.0, 0.0, 0.0, 0.0);
@@ -213,16 +221,18 @@ impl<'a> Marginals<'a> {
             ..0.5 => Shape::Strong,
             _ => Shape::Extreme,
         };
-        (
-            shape,
-            if tied {
-                f64::INFINITY
-            } else if light {
-                f64::NEG_INFINITY
-            } else {
-                z
+        let cubes: f64 = sorted.iter().map(|value| (value - mean).powi(3)).sum();
+        let gaps = gap_class(sorted.len(), self.design.samples()) as u8;
+        Summary {
+            count: sorted.len() as u16,
+            class: Class { shape, gaps },
+            departure: match (tied, light) {
+                (true, _) => f32::INFINITY,
+                (_, true) => f32::NEG_INFINITY,
+                _ => z as f32,
             },
-        )
+            signed_misfit: misfit.copysign(cubes) as f32,
+        }
     }
 
     /// The rows that look normal as they are, and the others as normal scores.

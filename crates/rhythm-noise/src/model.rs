@@ -242,6 +242,10 @@ impl Sampler for NoiseModel<'_> {
         self.mixture.stratum(row)
     }
 
+    fn likeness(&self, row: usize) -> f64 {
+        self.marginals.likeness(row)
+    }
+
     fn draw_block(
         &self,
         rows: &[usize],

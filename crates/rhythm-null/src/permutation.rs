@@ -56,6 +56,10 @@ impl Sampler for Shuffles<'_> {
         self.marginals.class(row).map(Class::number)
     }
 
+    fn likeness(&self, row: usize) -> f64 {
+        self.marginals.likeness(row)
+    }
+
     fn draw_block(
         &self,
         rows: &[usize],

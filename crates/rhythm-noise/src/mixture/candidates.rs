@@ -66,7 +66,14 @@ impl Candidates {
         let times = design.distinct_times().len();
         let learns_correlation = times >= FEWEST_TIMES;
         // Even steps in asin(a) are equally easy to tell apart.
-        let step = (0.75 / (times as f64).sqrt()).clamp(0.05, 0.16);
+        let mut step = (0.75 / (times as f64).sqrt()).clamp(0.05, 0.16);
+        // Noise that only a few rows can have needs no fine grid.
+        let is_rare = |probability: fn(&Belief) -> f64| {
+            belief.is_some_and(|belief| probability(belief) < 0.05)
+        };
+        if is_rare(|belief| belief.correlation) {
+            step = 0.35;
+        }
         let angles = (0..)
             .map(|index| f64::from(index) * step)
             .take_while(|&angle| angle < std::f64::consts::FRAC_PI_2);
@@ -74,10 +81,15 @@ impl Candidates {
             .map(f64::sin)
             .take_while(|&a| a == 0.0 || learns_correlation && 1.0 - a > 0.25 / times as f64);
         let mut shares = vec![Share::None];
-        if design.has_replicates() {
+        if design.has_replicates() && is_rare(|belief| belief.shared) {
+            shares.extend([0.5, 0.9].map(Share::Common));
+        } else if design.has_replicates() {
             shares.extend([0.15, 0.3, 0.5, 0.7, 0.85, 0.96].map(Share::Common));
         }
-        if design.has_replicates() && learns_correlation {
+        if design.has_replicates()
+            && learns_correlation
+            && !is_rare(|belief| belief.shared.min(belief.correlation))
+        {
             shares.extend([0.1, 0.2, 0.35, 0.5, 0.7].map(Share::Latent));
             let even = design
                 .grid()
@@ -86,18 +98,14 @@ impl Candidates {
         }
         let penalty = |probability: fn(&Belief) -> f64| {
             belief.map_or(0.0, |belief| {
-                crate::knob("DIS", DISBELIEF) * (1.0 - probability(belief)).powi(4)
+                DISBELIEF * (1.0 - probability(belief)).powi(4)
             })
         };
         Self {
             coefficients: coefficients.collect(),
             shares,
             trend_variances: &TRENDS,
-            leaning: if times < SHORT_SERIES {
-                crate::knob("LEAN", LEANING)
-            } else {
-                0.0
-            },
+            leaning: if times < SHORT_SERIES { LEANING } else { 0.0 },
             replicates: design.samples() as f64 / times as f64,
             // A share trades off against a larger coefficient, and over one cycle a trend against a
             // wander. Only the coefficient mimics a rhythm, so the others have to earn their place.
@@ -109,7 +117,7 @@ impl Candidates {
                     } else {
                         0.0
                     },
-                trend: crate::knob("TP", 0.003) + penalty(|belief| belief.trend),
+                trend: 0.003 + penalty(|belief| belief.trend),
             },
             // With few times, only a whole table can tell it from the rhythm's shape.
             shared_is_noise: if learns_correlation {
@@ -126,14 +134,14 @@ impl Candidates {
         let design = setup.design();
         let one_cycle = design.span() < 1.25 * setup.likeliest_period();
         let close_samples = design.samples() >= SHORT_SERIES || design.grid().is_none();
-        if self.coefficients.len() > 1 && !design.has_replicates() && (close_samples || one_cycle) {
+        if self.coefficients.len() > 1
+            && self.penalties.coefficient < 1.0
+            && !design.has_replicates()
+            && (close_samples || one_cycle)
+        {
             self.shares
                 .extend([0.05, 0.2, 0.45, 0.7, 0.9].map(Share::White));
-            self.penalties.share = if one_cycle {
-                0.0
-            } else {
-                crate::knob("WP", 0.03)
-            };
+            self.penalties.share = if one_cycle { 0.0 } else { 0.03 };
         }
         self
     }

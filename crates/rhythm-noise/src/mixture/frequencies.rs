@@ -13,10 +13,11 @@ use super::{
     parameter::{ByParameter, Parameter},
 };
 
-const MOST_SWEEPS: usize = 30;
-
 /// A correlation that fewer rows than this share have is not tried on further rows.
 const RARE: f64 = 1e-3;
+
+/// A model that is rarer than this is left out while the others' frequencies are fitted.
+const NEGLIGIBLE: f64 = 1e-8;
 
 /// The frequency of each level of each parameter.
 #[derive(Clone)]
@@ -27,18 +28,20 @@ struct Problem<'a> {
     candidates: &'a Candidates,
     blocks: &'a [Block],
     priors: ByParameter<Array1<f64>>,
+    most_sweeps: usize,
 }
 
 impl Frequencies {
     /// The mode of the posterior. It is not concave, since a wander and a trend look alike, so it is
     /// sought once with each of them having the first claim.
-    pub(super) fn fit(candidates: &Candidates, blocks: &[Block]) -> Self {
+    pub(super) fn fit(candidates: &Candidates, blocks: &[Block], most_sweeps: usize) -> Self {
         let rows = blocks.iter().map(|block| block.rows.len()).sum();
         let priors = ByParameter::from_fn(|parameter| candidates.prior(parameter, rows));
         let problem = Problem {
             candidates,
             blocks,
             priors,
+            most_sweeps,
         };
         let start = Self(ByParameter::from_fn(|parameter| {
             let prior = candidates.prior(parameter, 0);
@@ -59,7 +62,7 @@ impl Frequencies {
     /// Fits some of the parameters, and returns the log posterior of those.
     fn ascend(&mut self, problem: &Problem<'_>, parameters: &[Parameter]) -> f64 {
         let mut last = (Vec::new(), parameters[0]);
-        for _ in 0..MOST_SWEEPS {
+        for _ in 0..problem.most_sweeps {
             let mut gain = 0.0;
             for &parameter in parameters {
                 last = (self.given_the_others(problem, parameter), parameter);
@@ -101,7 +104,7 @@ impl Frequencies {
         let collapse = |block: &Block| {
             let mut collapsed = Array2::<f32>::zeros((self.0[parameter].len(), block.rows.len()));
             for (model, line) in block.likelihoods.rows().into_iter().enumerate() {
-                if weights[model] > 0.0 {
+                if weights[model] > NEGLIGIBLE {
                     let level = problem.candidates.levels(model)[parameter];
                     collapsed
                         .row_mut(level)

@@ -35,6 +35,13 @@ use crate::{Belief, Rows, marginals::Marginals};
 const LEARNING_VALUES: usize = 400_000;
 const LEARNING_LIKELIHOODS: usize = 14_000_000;
 
+/// Where rows share noise, this many say all that the one experiment can.
+const DEPENDENT_ROWS: usize = 2048;
+
+/// The most sweeps over the parameters, in the real fit and in a rough one.
+const SWEEPS: usize = 30;
+const ROUGH_SWEEPS: usize = 3;
+
 /// The noise models of a table's rows, in strata.
 pub struct Mixture {
     strata: Strata,
@@ -73,7 +80,15 @@ impl Mixture {
         let mut likelihoods = [faint?, clear?];
         let learning_rows =
             (LEARNING_VALUES / design.samples()).min(LEARNING_LIKELIHOODS / candidates.len());
-        let learning = rows.sample(learning_rows.max(1024));
+        let is_dependent = belief.is_some_and(|belief| belief.draws < DEPENDENT_ROWS as f64 / 2.0);
+        let learning = rows.sample(learning_rows.clamp(
+            1024,
+            if is_dependent {
+                DEPENDENT_ROWS
+            } else {
+                usize::MAX
+            },
+        ));
         let mut is_left = vec![true; rhythmic.len()];
         learning.iter().for_each(|&row| is_left[row] = false);
         let split = |rows: Vec<usize>| -> (Vec<usize>, Vec<usize>) {
@@ -88,7 +103,7 @@ impl Mixture {
             .of(faint)
             .chain(likelihoods[1].of(clear))
             .collect();
-        let frequencies = Frequencies::fit(&candidates, &sample);
+        let frequencies = Frequencies::fit(&candidates, &sample, SWEEPS);
         for likelihood in &mut likelihoods {
             likelihood.keep(|model| frequencies.is_plausible(candidates.levels(model)));
         }
@@ -148,7 +163,7 @@ impl<'a> RoughMixture<'a> {
         let likelihood =
             Likelihood::new(design, rhythm_space(setup, FAINT)?, &candidates, &marginals)?;
         let blocks: Vec<_> = likelihood.of(usable.collect()).collect();
-        let weights = Frequencies::fit(&candidates, &blocks).of_models(&candidates);
+        let weights = Frequencies::fit(&candidates, &blocks, ROUGH_SWEEPS).of_models(&candidates);
         Ok(Self {
             design,
             candidates,

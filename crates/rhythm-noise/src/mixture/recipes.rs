@@ -1,5 +1,7 @@
 //! Draws from the candidate noise models.
 
+use std::ops::Range;
+
 use rhythm_core::{
     Design, Error, Noise,
     numerics::{
@@ -8,7 +10,7 @@ use rhythm_core::{
     },
 };
 
-use super::candidates::Candidates;
+use super::candidates::{Candidates, Share};
 
 pub(super) struct Recipes {
     /// One for each run of models that differ only in trend.
@@ -16,6 +18,46 @@ pub(super) struct Recipes {
     /// One for each model.
     slope_sds: Vec<f64>,
     line: Vec<f64>,
+    /// For each colouring whose replicates are series of their own, the times at which they go on.
+    tracks: Vec<Vec<Continuation>>,
+}
+
+/// A time that has as many replicates as the one before.
+struct Continuation {
+    replicates: Range<usize>,
+    correlation: f64,
+}
+
+impl Continuation {
+    fn all(design: &Design, coefficient: f64) -> Vec<Self> {
+        let (step, pairs) = (
+            design.step(),
+            design
+                .replicates()
+                .windows(2)
+                .zip(design.distinct_times().windows(2)),
+        );
+        let continued = pairs.filter(|(two, _)| {
+            coefficient > 0.0 && two[0].len() == two[1].len() && two[1].len() > 1
+        });
+        let each = continued.map(|(two, times)| Self {
+            replicates: two[1].clone(),
+            correlation: coefficient.powf((times[1] - times[0]) / step),
+        });
+        each.collect()
+    }
+
+    /// Correlates the replicates' departures from their mean with those at the time before.
+    fn apply(&self, values: &mut [f64]) {
+        let count = self.replicates.len();
+        let (before, now) =
+            values[self.replicates.start - count..self.replicates.end].split_at_mut(count);
+        let [earlier, mean] = [&*before, &*now].map(|own| own.iter().sum::<f64>() / count as f64);
+        let fresh = (1.0 - self.correlation * self.correlation).sqrt();
+        for (value, before) in now.iter_mut().zip(before) {
+            *value = mean + fresh * (*value - mean) + self.correlation * (*before - earlier);
+        }
+    }
 }
 
 impl Recipes {
@@ -24,7 +66,17 @@ impl Recipes {
             .map(|model| candidates.drawn(model))
             .collect::<Result<_, _>>()?;
         let colouring = |&noise| Colouring::new(&Correlation::new(design, noise));
+        let tracks = |model: usize| match candidates.shares[candidates.levels(model).share] {
+            Share::None | Share::Common(_) => {
+                Continuation::all(design, noises[model].coefficient())
+            }
+            _ => Vec::new(),
+        };
         Ok(Self {
+            tracks: (0..noises.len())
+                .step_by(candidates.trend_variances.len())
+                .map(tracks)
+                .collect(),
             colourings: noises
                 .iter()
                 .step_by(candidates.trend_variances.len())
@@ -40,7 +92,11 @@ impl Recipes {
 
     /// Turns normal numbers, one a sample in time order and one for the slope, into a model's noise.
     pub(super) fn apply(&self, model: usize, slope: f64, values: &mut [f64]) {
-        self.colourings[model / (self.slope_sds.len() / self.colourings.len())].apply(values);
+        let correlation = model / (self.slope_sds.len() / self.colourings.len());
+        self.colourings[correlation].apply(values);
+        self.tracks[correlation]
+            .iter()
+            .for_each(|time| time.apply(values));
         let slope = slope * self.slope_sds[model];
         values
             .iter_mut()

@@ -19,6 +19,10 @@ const WIDTHS: [f64; 2] = [0.35, 1.0];
 /// Cells are widened until there are no more than this, or one for each class.
 const MOST_STRATA: usize = 24;
 
+/// Models beyond this normal number, which one row in 700 would have, are not drawn. So small a
+/// weight is mostly the prior's, yet it would decide the far tail, and differently for each seed.
+const FARTHEST_CHOICE: f64 = 3.0;
+
 /// A class, and how many widths a row's expected severities are from the table's.
 type Cell = (Class, [i16; 2]);
 
@@ -139,8 +143,10 @@ impl Strata {
 
     /// The model that a standard normal number picks for `row`.
     pub(super) fn model(&self, row: usize, normal: f64) -> usize {
-        let passed =
-            |stratum: u32| self.boundaries[stratum as usize].partition_point(|&edge| edge < normal);
+        let passed = |stratum: u32| {
+            self.boundaries[stratum as usize]
+                .partition_point(|&edge| edge < normal.min(FARTHEST_CHOICE))
+        };
         self.models[self.of(row).map_or(0, passed)]
     }
 }

@@ -210,8 +210,7 @@ impl Band {
             }
             if round == 0 {
                 for tested in &spaces.tested {
-                    counts *= &quietness(&values.dot(tested), &variances, df, &weights)
-                        .powf(crate::knob("QP", 1.0));
+                    counts *= &quietness(&values.dot(tested), &variances, df, &weights);
                 }
                 unknown *= counts.sum() / weights.sum();
             }

@@ -29,6 +29,9 @@ const GROUP_DIFFERS: f64 = 0.05;
 /// A hypothesis that is less probable than this is left out of the covariance.
 const NEGLIGIBLE: f64 = 0.005;
 
+/// Replicates that share less than this part of their variance are as good as independent.
+const TRACE: f64 = 0.03;
+
 /// The likelihood of each combination of autocorrelation, noise shared by replicates and trends.
 pub struct Evidence {
     setup: Setup,
@@ -50,6 +53,8 @@ pub struct Belief {
     pub shared: f64,
     /// That rows have linear trends.
     pub trend: f64,
+    /// How many independent rows would scatter as widely about the best fit as the table does.
+    pub draws: f64,
     /// The covariance to expect of the samples, in time order, for each band of rows from the
     /// lowest level to the highest.
     pub covariances: Vec<Array2<f64>>,
@@ -123,15 +128,6 @@ impl Evidence {
                 .filter(|own| holds(own.0 & self.possible));
             each.map(|own| own.1).sum::<f64>().min(1.0)
         };
-        if crate::knob("V", 0.0) > 0.0 {
-            eprintln!(
-                "LR {:.1?} {:.2}",
-                hypotheses()
-                    .map(|k| self.ln_likelihood(k))
-                    .collect::<Vec<_>>(),
-                posterior
-            );
-        }
 
         // The kinds of noise are the whole table's, but their sizes differ with the rows' level.
         let of_band = |band: &super::covariance::Band| {
@@ -151,10 +147,21 @@ impl Evidence {
         };
         let [correlation, shared, trend] = [Kinds::CORRELATION, Kinds::SHARED, Kinds::TREND]
             .map(|kind| probability(&|kinds| kinds.contains(kind)));
+        // In a simulated table even a trace is significant, and says nothing of any row.
+        let sizes = self
+            .fits
+            .iter()
+            .map(|(fit, _)| fit.shared * probability(&|kinds| kinds == fit.kinds));
+        let size = (sizes.sum::<f64>() / shared.max(f64::MIN_POSITIVE) / TRACE).powi(4);
         Belief {
             correlation,
-            shared,
+            shared: shared * size / (1.0 + size),
             trend,
+            draws: self
+                .fits
+                .iter()
+                .map(|(fit, _)| fit.draws())
+                .fold(0.0, f64::max),
             covariances: self.sample.bands.par_iter().map(of_band).collect(),
         }
     }

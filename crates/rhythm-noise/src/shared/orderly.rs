@@ -42,6 +42,8 @@ pub(super) struct Fitted {
     pub(super) kinds: Kinds,
     /// Over the samples, on the scale of the table's covariance.
     pub(super) covariance: Array2<f64>,
+    /// The share of the variance that replicates have in common.
+    pub(super) shared: f64,
     /// Where the search ended, and whether the harmonics were put down to rhythms.
     point: Vec<f64>,
     shaped: bool,
@@ -52,14 +54,18 @@ pub(super) struct Fitted {
 }
 
 impl Fitted {
+    /// The degrees of freedom of the Wishart distribution that would miss by as much.
+    pub(super) fn draws(&self) -> f64 {
+        free_entries(self.left.len()) / misfit(self.left.view())
+    }
+
     /// How much better it fits than `other`. A few strong factors can drown a close fit in all other
     /// directions, and so can order among replicates, so the directions without each are also judged
     /// alone.
     pub(super) fn ln_likelihood_over(&self, other: &Self) -> f64 {
         let ratio = |own: &Array1<f64>, other: &Array1<f64>, largest: usize| {
-            let count = (own.len() - largest) as f64;
             let ratio = misfit(other.slice(s![largest..])) / misfit(own.slice(s![largest..]));
-            (count * (count + 1.0) / 2.0 - 1.0) / 2.0 * ratio.ln()
+            free_entries(own.len() - largest) / 2.0 * ratio.ln()
         };
         let between = (self.left_between_times.len() > OTHER_DIRECTIONS)
             .then(|| ratio(&self.left_between_times, &other.left_between_times, 0));
@@ -70,6 +76,11 @@ impl Fitted {
             .chain(between)
             .fold(f64::NEG_INFINITY, f64::max)
     }
+}
+
+/// The entries of a covariance matrix of this size, less one for its scale.
+fn free_entries(size: usize) -> f64 {
+    (size * (size + 1) / 2 - 1) as f64
 }
 
 /// A covariance that hypotheses are fitted to.
@@ -206,6 +217,7 @@ impl<'a> Target<'a> {
             .flatten()
             .unwrap_or_default();
         Some(Fitted {
+            shared: noise_at(kinds, &point).ok()?.0.shared(),
             kinds,
             left: eigenvalues(&orderly, measured)?,
             covariance,
@@ -223,23 +235,30 @@ struct Search<'a> {
     kinds: Kinds,
 }
 
+/// The noise at a point of the search, whose coordinates are free of bounds, and the share of its
+/// correlation that [`Tracks`] have.
+fn noise_at(kinds: Kinds, point: &[f64]) -> Result<(Noise, f64), Error> {
+    let mut point = point.iter().copied();
+    let mut next = |kind: Kinds| {
+        kinds
+            .contains(kind)
+            .then(|| point.next())
+            .flatten()
+            .unwrap_or(0.0)
+    };
+    let share = |angle: f64| 0.99 * angle.sin().powi(2);
+    let noise = Noise::ar1(share(next(Kinds::CORRELATION)))?
+        .with_white(share(next(Kinds::CORRELATION)))?
+        .with_shared(share(next(Kinds::SHARED)))?
+        .with_trend(next(Kinds::TREND).sinh().powi(2).min(1e6))?;
+    Ok((noise, share(next(Kinds::CORRELATION))))
+}
+
 impl Search<'_> {
-    /// The covariance at a point of the search, whose coordinates are free of bounds, with the
+    /// The covariance at a point of the search, with the
     /// logarithm of its determinant in the residual directions.
     fn covariance(&self, point: &[f64]) -> Result<(Array2<f64>, f64), Error> {
-        let mut point = point.iter().copied();
-        let mut next = |kind: Kinds| {
-            self.kinds
-                .contains(kind)
-                .then(|| point.next())
-                .flatten()
-                .unwrap_or(0.0)
-        };
-        let share = |angle: f64| 0.99 * angle.sin().powi(2);
-        let noise = Noise::ar1(share(next(Kinds::CORRELATION)))?
-            .with_white(share(next(Kinds::CORRELATION)))?
-            .with_shared(share(next(Kinds::SHARED)))?
-            .with_trend(next(Kinds::TREND).sinh().powi(2).min(1e6))?;
+        let (noise, tracks_share) = noise_at(self.kinds, point)?;
         let nuisance = self.target.nuisance.with_noise(self.target.design, noise);
         let (mut covariance, mut ln_determinant) =
             (nuisance.covariance(), nuisance.ln_determinant());
@@ -249,7 +268,7 @@ impl Search<'_> {
             .as_ref()
             .filter(|_| noise.coefficient() > 0.0)
         {
-            let (addition, ln_factor) = tracks.addition(noise, share(next(Kinds::CORRELATION)))?;
+            let (addition, ln_factor) = tracks.addition(noise, tracks_share)?;
             covariance += &addition;
             ln_determinant += ln_factor;
         }

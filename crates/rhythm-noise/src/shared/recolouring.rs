@@ -208,13 +208,6 @@ impl BandMap {
             let errors =
                 (band.values.dot(tested) - band.residuals.dot(&predicted)).dot(&whitening.t());
             let (coefficients, rhythms) = regress(&errors, &scores, band, &directions)?;
-            if crate::knob("V", 0.0) > 0.0 {
-                eprintln!(
-                    "clarity {strength:.2} rhythms {rhythms:.2} rows {:.0} {:.2}",
-                    band.effective_rows,
-                    &directions.variances / directions.unit
-                );
-            }
             // The first block is the rhythm itself.
             if blocks.is_empty() {
                 strength /= 1.0 + (rhythms / ALL_RHYTHMIC).powi(4);
@@ -236,7 +229,7 @@ impl BandMap {
             change += &of_tested.dot(&tested.t());
         }
         map.change = Some(by_column(&spaces.residual.dot(&change)));
-        map.uncertainty = crate::knob("NU", 1.0) * strength * precisions.var(0.0) / count;
+        map.uncertainty = strength * precisions.var(0.0) / count;
         map.share_removed = (1.0 - after / before).max(0.0);
         Some(map)
     }
@@ -290,9 +283,7 @@ fn regress(
         let by_chance =
             (1.0 - directions.unit / directions.variances[index]).powi(2) / count as f64;
         let size = row.pow2().mean()? * count as f64 / RHYTHMIC_FACTOR;
-        row *= by_chance
-            / (by_chance + errors[index] + crate::knob("CF", CONFOUNDING))
-            / (1.0 + size.powi(4));
+        row *= by_chance / (by_chance + errors[index] + CONFOUNDING) / (1.0 + size.powi(4));
     }
     let quiet = quietness(
         &(tested - scores.dot(&coefficients)),

@@ -25,11 +25,12 @@ const STEPS: usize = 8;
 /// Chains that are scored together.
 const BLOCK: usize = 128;
 
-/// Below this p, no threshold of a real analysis is near, and a level gets fewer chains.
-const PRECISE_TO: f64 = 5e-6;
-
 /// Below this p, the tail is extended rather than explored.
 const EXPLORED_TO: f64 = 1e-8;
+
+/// The same for a minor stratum. Its rows are the odd ones, whose far tails are ragged and would
+/// differ from seed to seed.
+const MINOR_EXPLORED_TO: f64 = 1e-4;
 
 /// The fewest scores that a p may rest on.
 const FEWEST_SCORES: usize = 32;
@@ -75,12 +76,7 @@ pub(super) fn tail(
             knots(&falling, FEWEST_SCORES).map(|(score, count)| (score, count as f64 * per_visit)),
         );
 
-        let p = stratum.seeds as f64 * per_visit;
-        let chains = if p < PRECISE_TO {
-            stratum.seeds.min(2 * BLOCK)
-        } else {
-            stratum.seeds
-        };
+        let chains = stratum.seeds;
         let Some(passing) = passing(
             &falling,
             (falling.len() / STEPS).max(if depth == 1 { chains } else { 0 }),
@@ -90,6 +86,10 @@ pub(super) fn tail(
             break;
         };
         let (threshold, p) = (lowered(falling[passing - 1]), passing as f64 * per_visit);
+        if stratum.is_minor && p < MINOR_EXPLORED_TO {
+            tail.extend_cautiously(threshold);
+            break;
+        }
         if threshold >= reach || p < EXPLORED_TO || depth > 20 {
             break;
         }
@@ -152,13 +152,13 @@ fn passing(falling: &[f64], wanted: usize, all_may: bool) -> Option<usize> {
 
 fn recall(level: &[Draws], numbers: impl ExactSizeIterator<Item = usize>) -> Draws {
     let mut normals = Array2::zeros((numbers.len(), level[0].normals.ncols()));
-    let mut rows = Vec::with_capacity(numbers.len());
+    let mut places = Vec::with_capacity(numbers.len());
     for (number, mut normals) in numbers.zip(normals.rows_mut()) {
         let (draws, chain) = (&level[number / BLOCK], number % BLOCK);
         normals.assign(&draws.normals.row(chain));
-        rows.push(draws.rows[chain]);
+        places.push(draws.places[chain]);
     }
-    Draws { rows, normals }
+    Draws { places, normals }
 }
 
 struct Chains<'a> {
@@ -175,24 +175,31 @@ struct Walk {
 }
 
 impl Chains<'_> {
-    /// Mixing old and fresh normal numbers leaves their distribution as it is, and so does picking
-    /// another row to imitate. A step is therefore taken whenever its score passes.
+    /// Mixing old and fresh normal numbers leaves their distribution as it is, and so does a
+    /// symmetric move to another row. A step is therefore taken whenever its score passes.
     fn walk(mut self, mut draws: Draws, mut heights: Vec<f64>, stream: Stream) -> Walk {
-        let (mut generator, rows) = (stream.leaf(0), &self.stratum.rows);
+        let (mut generator, rows) = (stream.leaf(0), self.stratum.rows.len());
         let mut steps = Vec::with_capacity(STEPS);
-        for step in 0..STEPS {
+        for _ in 0..STEPS {
             let mut proposed = Draws {
-                rows: draws.rows.clone(),
+                places: draws.places.clone(),
                 normals: normal_table(&mut generator, draws.normals.dim()),
             };
             let kept = (1.0 - self.stride * self.stride).sqrt();
             proposed.normals.zip_mut_with(&draws.normals, |fresh, old| {
                 *fresh = kept * old + self.stride * *fresh
             });
-            for row in proposed.rows.iter_mut().skip(step % 4).step_by(4) {
-                *row = rows[generator.random_range(0..rows.len())];
+            for place in &mut proposed.places {
+                // Moves of every length are tried, since a few rows at one end may hold the far tail.
+                let length = (rows as f64).powf(generator.random()) as usize;
+                let moved = if generator.random() {
+                    place.checked_sub(length)
+                } else {
+                    Some(*place + length)
+                };
+                *place = moved.filter(|&moved| moved < rows).unwrap_or(*place);
             }
-            let series = proposed.series(self.stratum.sampler, self.plan.samples());
+            let series = proposed.series(self.stratum, self.plan.samples());
             let mut taken = 0;
             for (chain, score) in scores(self.plan, series.view()).into_iter().enumerate() {
                 if score >= self.threshold {
@@ -200,7 +207,7 @@ impl Chains<'_> {
                 } else {
                     let old: ArrayView1<'_, f64> = draws.normals.row(chain);
                     proposed.normals.row_mut(chain).assign(&old);
-                    proposed.rows[chain] = draws.rows[chain];
+                    proposed.places[chain] = draws.places[chain];
                 }
             }
             // Chains mix best when about a third of their steps are taken.

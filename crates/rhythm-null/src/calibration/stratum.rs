@@ -16,11 +16,13 @@ pub(super) struct Stratum<'a> {
     pub(super) draws: usize,
     /// The number of high-scoring draws that each level of the far tail starts from.
     pub(super) seeds: usize,
+    /// Whether it has under a quarter of the rows.
+    pub(super) is_minor: bool,
     pub(super) stream: Stream,
 }
 
-/// Plain draws for each seed, so that the far tail starts at a p of about 0.03.
-const DRAWS_PER_SEED: usize = 32;
+/// Plain draws for each unit of a stratum's effort. The far tail starts at a p of 0.015 to 0.06.
+const DRAWS_PER_EFFORT: usize = 32;
 
 impl<'a> Stratum<'a> {
     pub(super) fn all(
@@ -38,20 +40,26 @@ impl<'a> Stratum<'a> {
         // A small table should be quick, and a long series costs more a draw.
         let effort = if rows < 100 { 1024.0 } else { 2048.0 }
             * (100.0 / sampler.normals() as f64).clamp(0.1, 1.0);
-        let least = (effort / 4.0).clamp(64.0, 256.0);
+        // Every stratum's far tail must be steady, however few its rows.
+        let least = (effort / 3.0).clamp(64.0, 640.0);
+        let imitated: usize = members.values().map(Vec::len).sum();
         let weight = |rows: &Vec<usize>| (rows.len() as f64).sqrt();
         let total: f64 = members.values().map(weight).sum();
         // Many strata may cost twice what one does.
         let effort = effort * (members.len() as f64).sqrt().min(2.0);
-        let stratum = |(number, rows): (u32, Vec<usize>)| {
-            let seeds = (effort * weight(&rows) / total).clamp(least, 2048.0) as usize / 64 * 64;
+        let stratum = |(number, mut rows): (u32, Vec<usize>)| {
+            rows.sort_by(|&a, &b| sampler.likeness(a).total_cmp(&sampler.likeness(b)));
+            let share = (effort * weight(&rows) / total).min(2048.0);
+            let seeds = (share / 2.0).max(least) as usize / 64 * 64;
+            let draws = (DRAWS_PER_EFFORT * share as usize).max(seeds * DRAWS_PER_EFFORT / 2);
             Self {
                 sampler,
                 number,
-                draws: per_row.map_or(seeds * DRAWS_PER_SEED, |draws| {
+                draws: per_row.map_or(draws, |draws| {
                     draws.max(2048_usize.div_ceil(rows.len())) * rows.len()
                 }),
                 seeds,
+                is_minor: 4 * rows.len() < imitated,
                 rows,
                 stream: stream.branch(number.into()),
             }
@@ -65,14 +73,14 @@ impl<'a> Stratum<'a> {
             self.stream.branch(0),
             self.rows.len() as f64 / self.draws as f64,
         );
-        let mut rows = Vec::with_capacity(numbers.len());
+        let mut places = Vec::with_capacity(numbers.len());
         let generators = numbers.map(|number| {
-            rows.push(self.rows[((number as f64 + 0.5) * rows_per_draw) as usize]);
+            places.push(((number as f64 + 0.5) * rows_per_draw) as usize);
             stream.leaf(number)
         });
         Draws {
             normals: normal_rows(generators, self.sampler.normals()),
-            rows,
+            places,
         }
     }
 }
@@ -80,14 +88,22 @@ impl<'a> Stratum<'a> {
 /// Background series, as the numbers that make them.
 #[derive(Clone)]
 pub(super) struct Draws {
-    pub(super) rows: Vec<usize>,
+    /// Where each one's row stands in the stratum.
+    pub(super) places: Vec<usize>,
     pub(super) normals: Array2<f64>,
 }
 
 impl Draws {
-    pub(super) fn series(&self, sampler: &dyn Sampler, samples: usize) -> Array2<f64> {
-        let mut series = Array2::zeros((self.rows.len(), samples));
-        sampler.draw_block(&self.rows, self.normals.view(), series.view_mut());
+    pub(super) fn series(&self, stratum: &Stratum<'_>, samples: usize) -> Array2<f64> {
+        let rows: Vec<usize> = self
+            .places
+            .iter()
+            .map(|&place| stratum.rows[place])
+            .collect();
+        let mut series = Array2::zeros((rows.len(), samples));
+        stratum
+            .sampler
+            .draw_block(&rows, self.normals.view(), series.view_mut());
         series
     }
 }

@@ -27,6 +27,8 @@ pub(super) struct Tail {
     exponential: bool,
     /// Whether the last score is the highest possible.
     complete: bool,
+    /// The most that ln p may fall for each unit of an exponential score beyond the last.
+    steepest: f64,
 }
 
 impl Tail {
@@ -36,6 +38,7 @@ impl Tail {
             ln_p: Vec::new(),
             exponential,
             complete: false,
+            steepest: f64::INFINITY,
         }
     }
 
@@ -54,6 +57,15 @@ impl Tail {
             self.scores.push(score);
             self.ln_p.push(p.ln());
         }
+    }
+
+    /// Forgets what is known beyond `score`. From there, an exponential tail falls no faster than
+    /// scores that are −ln p.
+    pub(super) fn extend_cautiously(&mut self, score: f64) {
+        let kept = self.scores.partition_point(|&knot| knot <= score).max(1);
+        self.scores.truncate(kept);
+        self.ln_p.truncate(kept);
+        self.steepest = 1.0;
     }
 
     /// Records that no draw can pass the last score.
@@ -90,7 +102,10 @@ impl Tail {
             .partition_point(|&ln_p| ln_p > self.ln_p[0] - 2_f64.ln());
         if earlier == last {
             self.ln_p[last]
-        } else if self.exponential || middle >= earlier {
+        } else if self.exponential {
+            let least = self.ln_p[last] - self.steepest * (score - self.scores[last]);
+            self.line(earlier, last, score, |score| score).max(least)
+        } else if middle >= earlier {
             self.line(earlier, last, score, |score| score)
         } else {
             self.line(earlier, last, score, |score| {
@@ -103,5 +118,44 @@ impl Tail {
         let start = scale(self.scores[from]);
         let share = (scale(score) - start) / (scale(self.scores[to]) - start);
         self.ln_p[from] + share * (self.ln_p[to] - self.ln_p[from])
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use approx::assert_relative_eq;
+
+    use super::*;
+
+    /// A tail whose p is exp(−2·score), known up to 5.
+    fn steep() -> Tail {
+        let mut tail = Tail::new(true);
+        tail.refine(
+            (0..=10)
+                .rev()
+                .map(|step| (f64::from(step) / 2.0, f64::from(-step).exp())),
+        );
+        tail
+    }
+
+    #[test]
+    fn an_exponential_tail_is_interpolated_and_extended() {
+        for score in [0.0, 1.3, 5.0, 9.0] {
+            assert_relative_eq!(steep().p(score), (-2.0 * score).exp(), max_relative = 1e-9);
+        }
+        assert_eq!(steep().p(f64::NEG_INFINITY), 1.0);
+    }
+
+    #[test]
+    fn a_cautious_extension_is_no_steeper_than_one() {
+        let mut tail = steep();
+        tail.extend_cautiously(4.0);
+        assert_relative_eq!(tail.p(7.0), (-8.0 - 3.0_f64).exp(), max_relative = 1e-9);
+    }
+
+    #[test]
+    fn knots_count_ties_together() {
+        let found: Vec<_> = knots(&[3.0, 2.0, 2.0, 1.0], 0).collect();
+        assert_eq!(found, [(3.0, 1), (2.0, 3), (1.0, 4)]);
     }
 }

@@ -44,7 +44,7 @@ pub(super) fn draw(
         let score = |&first: &usize| {
             let series = stratum
                 .plain(first..stratum.draws.min(first + size))
-                .series(stratum.sampler, samples);
+                .series(stratum, samples);
             meter.advance(series.nrows())?;
             Ok(plans
                 .iter()
