@@ -14,6 +14,8 @@ pub struct Truth {
     pub waveform: Arc<str>,
     /// Its period, peak time and amplitude, if it has a rhythm.
     pub rhythm: Option<Rhythm>,
+    /// The rate at which the amplitude falls, if it is a recording with a rhythm.
+    pub damping: Option<f64>,
 }
 
 impl Truth {

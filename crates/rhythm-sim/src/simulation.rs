@@ -202,26 +202,14 @@ impl Simulation {
             self.rhythmic.saturating_add(self.nulls),
             self.design.samples(),
         );
-        Error::check_limit("rows", rows, Self::MAX_ROWS)?;
-        Error::check_limit("values", rows.saturating_mul(samples), Self::MAX_VALUES)?;
-
-        // Scrambled, so that neighbouring seeds share no rows.
-        let first = SplitMix64::seed_from_u64(self.seed).next_u64();
-        let mut values = Array2::zeros((rows, samples));
-        let cells = values.as_slice_mut().unwrap_or_default();
-        let truth = cells
-            .par_chunks_mut(samples)
-            .enumerate()
-            .map(|(row, values)| {
-                let mut rng = Xoshiro256PlusPlus::seed_from_u64(first.wrapping_add(row as u64));
-                let truth = self.signal(row, values, &mut rng);
-                self.noise.add(&self.design, self.step, values, &mut rng);
-                for value in values.iter_mut().filter(|_| rng.random_bool(self.missing)) {
-                    *value = f64::NAN;
-                }
-                truth
-            });
-        let truth = truth.collect();
+        let (values, truth) = draw_rows(rows, samples, self.seed, |row, values, rng| {
+            let truth = self.signal(row, values, rng);
+            self.noise.add(&self.design, self.step, values, rng);
+            for value in values.iter_mut().filter(|_| rng.random_bool(self.missing)) {
+                *value = f64::NAN;
+            }
+            truth
+        })?;
         let periods = self.search.map_or_else(|| self.period.search_range(), Ok)?;
         let setup = Setup::new(self.design.clone(), periods);
         Ok(Simulated {
@@ -255,8 +243,38 @@ impl Simulation {
         Truth {
             waveform: name.clone(),
             rhythm: waveform.peak().map(rhythm),
+            damping: None,
         }
     }
+}
+
+/// Lets `draw` fill each row of a table, with a generator of the row's own.
+pub(crate) fn draw_rows(
+    rows: usize,
+    samples: usize,
+    seed: u64,
+    draw: impl Fn(usize, &mut [f64], &mut Xoshiro256PlusPlus) -> Truth + Sync,
+) -> Result<(Array2<f64>, Vec<Truth>), Error> {
+    Error::check_limit("rows", rows, Simulation::MAX_ROWS)?;
+    Error::check_limit(
+        "values",
+        rows.saturating_mul(samples),
+        Simulation::MAX_VALUES,
+    )?;
+
+    // Scrambled, so that neighbouring seeds share no rows.
+    let first = SplitMix64::seed_from_u64(seed).next_u64();
+    let mut values = Array2::zeros((rows, samples));
+    let cells = values.as_slice_mut().unwrap_or_default();
+    let truth = cells
+        .par_chunks_mut(samples)
+        .enumerate()
+        .map(|(row, values)| {
+            let mut rng = Xoshiro256PlusPlus::seed_from_u64(first.wrapping_add(row as u64));
+            draw(row, values, &mut rng)
+        });
+    let truth = truth.collect();
+    Ok((values, truth))
 }
 
 #[cfg(test)]

@@ -100,6 +100,7 @@ mod tests {
         let rhythm = |peak_time, amplitude| Some(Rhythm::new(24.0, peak_time, amplitude, 0.0));
         let truth = [rhythm(23.0, 2.0), rhythm(1.0, 2.0), rhythm(5.0, 2.0), None];
         let truth = truth.map(|rhythm| Truth {
+            damping: None,
             waveform: "any".into(),
             rhythm,
         });
