@@ -1,5 +1,5 @@
 //! Rhythm detectors: the five methods compared by Wu et al. (2014), the Fourier score, the cosinor,
-//! Lomb-Scargle, and the omnibus detector for when the waveform is unknown.
+//! Lomb-Scargle, the chi-square periodogram, and the omnibus detector for when the waveform is unknown.
 //!
 //! Each is a [`Detector`]. Its [`Fit::p_nominal`](rhythm_core::Fit::p_nominal) is the published
 //! p-value, which is not calibrated; `rhythm-null` gives calibrated ones.
@@ -18,6 +18,7 @@
 //! ```
 
 pub mod arser;
+pub mod chi_square;
 pub mod compare;
 pub mod cosinor;
 pub mod cosopt;
@@ -33,6 +34,7 @@ mod shapes;
 mod single;
 
 pub use arser::Arser;
+pub use chi_square::ChiSquare;
 pub use cosinor::Cosinor;
 pub use cosopt::Cosopt;
 pub use fisher::Fisher;
@@ -44,7 +46,7 @@ pub use omnibus::Omnibus;
 use rhythm_core::Detector;
 
 /// The names of the built-in detectors.
-pub const NAMES: [&str; 9] = [
+pub const NAMES: [&str; 10] = [
     omnibus::NAME,
     fisher::NAME,
     cosopt::NAME,
@@ -54,6 +56,7 @@ pub const NAMES: [&str; 9] = [
     fourier::NAME,
     cosinor::NAME,
     lomb_scargle::NAME,
+    chi_square::NAME,
 ];
 
 /// The built-in detector with one of the [`NAMES`], with its default settings.
@@ -68,6 +71,7 @@ pub fn by_name(name: &str) -> Option<Box<dyn Detector>> {
         fourier::NAME => Box::new(Fourier::new()),
         cosinor::NAME => Box::new(Cosinor::new()),
         lomb_scargle::NAME => Box::new(LombScargle::new()),
+        chi_square::NAME => Box::new(ChiSquare::new()),
         _ => return None,
     })
 }
