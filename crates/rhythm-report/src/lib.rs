@@ -22,4 +22,6 @@ mod plot;
 
 pub use number::{count, rounded};
 pub use page::{Cell, Page};
-pub use plot::{Axis, BarChart, BoxPlot, Clock, Figure, HeatMap, Histogram, LineChart};
+pub use plot::{
+    Actogram, Axis, BarChart, BoxPlot, Clock, DotPlot, Figure, HeatMap, Histogram, LineChart,
+};
