@@ -1,0 +1,272 @@
+//! The search over periods, dampings and disturbances, which gives the score and a first guess.
+
+use rhythm_core::numerics::{
+    cholesky::{self, triangle},
+    lanes::*,
+    matrix::Matrix,
+};
+
+use crate::{
+    filter::{Filter, ORDER, Stored, load},
+    noise::Disturbance,
+    regression::Equations,
+    timeline::{TRANSIENT_RIDGE, Timeline},
+};
+
+/// Frequencies tried between two that the stretch just tells apart. The third harmonic needs six.
+const OVERSAMPLING: f64 = 6.0;
+
+/// The harmonics of a steady candidate. Three can make a fly's morning and evening peaks.
+const STEADY_HARMONICS: usize = 3;
+const MOST_COLUMNS: usize = 2 + 2 * STEADY_HARMONICS;
+
+/// The damping of the other candidate, a cosine. It halves in a day and a half, as cultured cells do.
+const DAMPING: f64 = 0.5;
+
+/// The deviance that a harmonic must gain to count: about the 92nd percentile of chance.
+const HARMONIC_COST: f64 = 5.0;
+
+/// The deviance that damping must gain. A damped wave rests on few cycles, and noise mimics it easily.
+const DAMPING_COST: f64 = 3.0;
+
+/// The least noise believed, as a share of the series' SD. Without it, the last digits of a
+/// computed curve would decide its score.
+const LEAST_NOISE: f64 = 1e-3;
+
+/// The lowest and highest frequency searched, per cycle.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Band {
+    pub(crate) lowest: f64,
+    pub(crate) highest: f64,
+}
+
+/// One rhythm that is tried.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Candidate {
+    pub(crate) frequency: f64,
+    pub(crate) damping: f64,
+    harmonics: usize,
+}
+
+/// What a scan found.
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Best {
+    /// The log likelihood ratio of a rhythm against none, less the cost of its terms.
+    pub(crate) evidence: f64,
+    pub(crate) candidate: Candidate,
+    /// The place of its likeliest disturbance in [`Scan::disturbances`].
+    pub(crate) disturbance: usize,
+}
+
+/// The part of a scan that belongs to eight disturbances.
+struct Panel {
+    filter: Filter,
+    /// Each candidate's Cholesky factor, the transient's columns first.
+    factors: Vec<Stored>,
+}
+
+/// Residual sums of squares under a panel's disturbances.
+struct Residuals<S: Simd> {
+    /// Without a rhythm.
+    null: Lanes<S>,
+    /// With the best candidate, raised by the cost of its terms.
+    least: Lanes<S>,
+    /// That candidate's number.
+    winner: Lanes<S>,
+}
+
+/// Everything about the search that depends only on the times.
+pub(crate) struct Scan {
+    pub(crate) timeline: Timeline,
+    pub(crate) band: Band,
+    /// The smooth ones. The last panel holds the rough ones.
+    pub(crate) disturbances: Vec<Disturbance>,
+    candidates: Vec<Candidate>,
+    /// The transient's columns, and then each candidate's.
+    columns: Matrix,
+    column_count: usize,
+    panels: Vec<Panel>,
+}
+
+fn candidates(timeline: &Timeline, band: Band) -> Vec<Candidate> {
+    let width = band.highest - band.lowest;
+    // The nudge keeps rounding from deciding the count.
+    let steps = (width * timeline.span() * OVERSAMPLING - 1e-4)
+        .ceil()
+        .max(0.0);
+    let harmonics = timeline.harmonics(band.highest, STEADY_HARMONICS);
+    let both = |step: usize| {
+        let frequency = band.lowest + width * step as f64 / steps.max(1.0);
+        [
+            Candidate {
+                frequency,
+                damping: 0.0,
+                harmonics,
+            },
+            Candidate {
+                frequency,
+                damping: DAMPING,
+                harmonics: 1,
+            },
+        ]
+    };
+    (0..=steps as usize).flat_map(both).collect()
+}
+
+impl Scan {
+    pub(crate) fn new(timeline: Timeline, band: Band) -> Self {
+        dispatch!(level(), simd => Self::prepare(simd, timeline, band))
+    }
+
+    fn prepare<S: Simd>(simd: S, timeline: Timeline, band: Band) -> Self {
+        let (candidates, transient) = (candidates(&timeline, band), timeline.transient());
+        let waves = |one: &Candidate| timeline.waves(one.frequency, one.damping, one.harmonics);
+        let waves: Vec<_> = candidates.iter().map(waves).collect();
+        let disturbances = Disturbance::smooth(timeline.step);
+        let rough = Disturbance::rough(timeline.step);
+        let panel = |disturbances| {
+            let filter = Filter::new(simd, &timeline, disturbances, None);
+            let (mut start, mut factors) = (Equations::new(), Vec::new());
+            start.push(simd, &filter, &transient, TRANSIENT_RIDGE);
+            for harmonics in &waves {
+                let mut equations = start.clone();
+                harmonics
+                    .iter()
+                    .for_each(|pair| equations.push(simd, &filter, pair, 0.0));
+                factors.extend(equations.factor(simd).into_iter().map(Stored::from));
+            }
+            Panel { filter, factors }
+        };
+        let panels = disturbances
+            .chunks(LANES)
+            .chain([&rough[..]])
+            .map(panel)
+            .collect();
+        let columns: Vec<&Vec<f64>> = transient
+            .iter()
+            .chain(waves.iter().flatten().flatten())
+            .collect();
+        Self {
+            columns: Matrix::new(columns.len(), timeline.len(), |column, bin| {
+                columns[column][bin]
+            }),
+            column_count: columns.len(),
+            timeline,
+            band,
+            disturbances,
+            candidates,
+            panels,
+        }
+    }
+
+    /// Roughly how much memory it holds.
+    pub(crate) fn bytes(&self) -> usize {
+        let stored = |panel: &Panel| panel.factors.len() + 8 * panel.filter.len();
+        self.panels.iter().map(stored).sum::<usize>() * size_of::<Stored>()
+            + self.column_count * self.timeline.len() * size_of::<f64>()
+    }
+
+    pub(crate) fn run(&self, values: &[f64]) -> Best {
+        dispatch!(level(), simd => self.search(simd, values))
+    }
+
+    #[simd]
+    fn search<S: Simd>(&self, simd: S, values: &[f64]) -> Best {
+        let count = values.len() as f64;
+        let mean = values.iter().sum::<f64>() / count;
+        let centred: Vec<f64> = values.iter().map(|value| value - mean).collect();
+        let variance = centred.iter().map(|value| value * value).sum::<f64>() / count;
+        let mut sums = zeros(simd, self.column_count);
+        let (mut without, mut with, mut winners) = (Vec::new(), Vec::new(), Vec::new());
+        for panel in &self.panels {
+            let [mut series] = panel.filter.whiten(simd, [&centred]);
+            let floor = load(simd, &panel.filter.white_gain) * (variance * LEAST_NOISE.powi(2));
+            let total = dot(simd, &series, &series) + floor;
+            panel.filter.unwind(simd, &mut series);
+            self.columns.apply(simd, &series, &mut sums);
+
+            let residuals = self.residuals(simd, panel, &sums, total);
+            let determinant = load(simd, &panel.filter.ln_determinant);
+            for (likelihoods, residual) in
+                [(&mut without, residuals.null), (&mut with, residuals.least)]
+            {
+                likelihoods.extend(
+                    *(ln(residual.max(floor)).mul_add(self.contrasts(), determinant) * -0.5),
+                );
+            }
+            winners.extend(*residuals.winner);
+        }
+        let likelier = |a: &usize, b: &usize| with[*a].total_cmp(&with[*b]);
+        let likeliest = (0..self.disturbances.len()).max_by(likelier).unwrap_or(0);
+        Best {
+            evidence: ln_sum(&with) - ln_sum(&without),
+            candidate: self.candidates[winners[likeliest] as usize],
+            disturbance: likeliest,
+        }
+    }
+
+    /// The degrees of freedom that the baseline's unknown start leaves.
+    fn contrasts(&self) -> f64 {
+        (self.timeline.len() - ORDER) as f64
+    }
+
+    /// From a series' `total` sum of squares and its `sums` with every column.
+    #[simd]
+    fn residuals<S: Simd>(
+        &self,
+        simd: S,
+        panel: &Panel,
+        sums: &[Lanes<S>],
+        total: Lanes<S>,
+    ) -> Residuals<S> {
+        // A cost in deviance is a factor on the residual sum of squares.
+        let [per_harmonic, for_damping] =
+            [HARMONIC_COST, DAMPING_COST].map(|cost| (cost / self.contrasts()).exp());
+        let zero = splat(simd, 0.0);
+        let (mut null, mut least, mut winner) = (total, zero + f64::INFINITY, zero);
+        let (mut own_sums, mut factors) = (&sums[2..], &panel.factors[..]);
+        let (mut factor, mut parts) = ([zero; triangle(MOST_COLUMNS)], [zero; MOST_COLUMNS]);
+        for (number, candidate) in self.candidates.iter().enumerate() {
+            let size = 2 + 2 * candidate.harmonics;
+            for (entry, stored) in factor.iter_mut().zip(&factors[..triangle(size)]) {
+                *entry = load(simd, stored);
+            }
+            parts[..2].copy_from_slice(&sums[..2]);
+            parts[2..size].copy_from_slice(&own_sums[..size - 2]);
+            (own_sums, factors) = (&own_sums[size - 2..], &factors[triangle(size)..]);
+            cholesky::explain(&factor, &mut parts[..size]);
+
+            null = total - parts[0] * parts[0] - parts[1] * parts[1];
+            let (mut residual, mut cost) = (
+                null,
+                if candidate.damping == 0.0 {
+                    1.0
+                } else {
+                    for_damping
+                },
+            );
+            for pair in parts[2..size].chunks_exact(2) {
+                residual -= pair[0] * pair[0] + pair[1] * pair[1];
+                winner = (residual * cost)
+                    .simd_lt(least)
+                    .select(zero + number as f64, winner);
+                (least, cost) = (least.min(residual * cost), cost * per_harmonic);
+            }
+        }
+        Residuals {
+            null,
+            least,
+            winner,
+        }
+    }
+}
+
+/// The logarithm of the sum of the numbers that have these logarithms.
+pub(crate) fn ln_sum(logarithms: &[f64]) -> f64 {
+    let top = logarithms.iter().copied().fold(f64::NEG_INFINITY, f64::max);
+    top + logarithms
+        .iter()
+        .map(|each| (each - top).exp())
+        .sum::<f64>()
+        .ln()
+}
