@@ -27,6 +27,7 @@
 //! | [`methods`] | The detectors, and their internals |
 //! | [`null`] | Backgrounds, calibration, false discovery rates, noise diagnostics |
 //! | [`prep`] | Filtering, transforms, imputation, normalisation |
+//! | [`recordings`] | Period, peak time and damping of luminescence and activity |
 //! | [`sim`] | Simulation, measures of performance, the conformance check |
 //! | `io` | Tables and sample sheets in, results out; needs the feature `io` |
 //! | `export` | Outcomes as result tables, fitted values and a record; needs the feature `io` |
@@ -57,4 +58,5 @@ pub use rhythm_methods as methods;
 pub use rhythm_methods::compare::Groups;
 pub use rhythm_null as null;
 pub use rhythm_prep as prep;
+pub use rhythm_recordings as recordings;
 pub use rhythm_sim as sim;

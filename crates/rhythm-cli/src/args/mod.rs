@@ -7,8 +7,10 @@ mod methods;
 mod output;
 mod period;
 mod preparation;
+mod recording;
 mod report;
 mod scenario;
+mod series;
 mod simulation;
 
 pub(crate) use analysis::{AnalysisArgs, groups, name_left_out};
@@ -18,8 +20,10 @@ pub(crate) use methods::MethodArgs;
 pub(crate) use output::{OutputArgs, check_outputs};
 pub(crate) use period::PeriodArgs;
 pub(crate) use preparation::PreparationArgs;
+pub(crate) use recording::RecordingArgs;
 pub(crate) use report::ReportArgs;
 pub(crate) use scenario::ScenarioArgs;
+pub(crate) use series::SeriesArgs;
 pub(crate) use simulation::{SimulationArgs, TIMES};
 
 use clap::builder::{PossibleValuesParser, TypedValueParser};

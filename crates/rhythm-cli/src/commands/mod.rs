@@ -5,6 +5,7 @@ mod completions;
 mod detect;
 mod diagnose;
 mod evaluate;
+mod period;
 mod power;
 mod simulate;
 
@@ -14,6 +15,8 @@ use clap::Subcommand;
 pub(crate) enum Command {
     /// Find which rows are rhythmic, with what period, peak time and amplitude
     Detect(Box<detect::Detect>),
+    /// Measure period, peak time and damping in long recordings of luminescence or activity
+    Period(Box<period::Period>),
     /// Find which rhythms differ between groups
     Compare(Box<compare::Compare>),
     /// Set the data's autocorrelation and spectrum beside each background's
@@ -32,6 +35,7 @@ impl Command {
     pub(crate) fn run(self) -> anyhow::Result<()> {
         match self {
             Self::Detect(command) => command.run(),
+            Self::Period(command) => command.run(),
             Self::Compare(command) => command.run(),
             Self::Diagnose(command) => command.run(),
             Self::Simulate(command) => command.run(),

@@ -1,14 +1,14 @@
 use std::path::PathBuf;
 
 use anyhow::Result;
-use clap::Args;
+use clap::{Args, builder::ArgPredicate};
 use rhythm::{
     io::{Output, parse_times},
     sim::{Simulated, Spread},
 };
 
 use crate::{
-    args::{OutputArgs, SimulationArgs, TIMES, check_outputs},
+    args::{OutputArgs, RecordingArgs, SimulationArgs, TIMES, check_outputs},
     failure::usage,
     terminal::say,
 };
@@ -18,6 +18,7 @@ Examples:
   rhythm simulate | rhythm detect -
   rhythm simulate --times 0,4,...,44 --replicates 2 --shape cosine,peak --ar1 0.5 -o table.tsv
   rhythm simulate --noise counts --rows 20000 --amplitude 0.5:1.5 -o counts.tsv --truth truth.tsv
+  rhythm simulate --recording luminescence --period 22:28 --wander 0.3 --rows 96 -o plate.tsv
 
 Each id names the row's shape; `flat` and `linear` rows have no rhythm.";
 
@@ -27,6 +28,7 @@ pub(crate) struct Simulate {
     /// The sampling times
     #[arg(long, value_name = "LIST", default_value = TIMES, allow_hyphen_values = true)]
     #[arg(value_parser = parse_times)]
+    #[arg(default_value_if("recording", ArgPredicate::IsPresent, "0,0.5,...,119.5"))]
     times: std::vec::Vec<f64>,
 
     /// The rhythms' period, or LO:HI to draw it for each row
@@ -45,6 +47,8 @@ pub(crate) struct Simulate {
     #[arg(long, value_name = "N", default_value_t = rhythm::DEFAULT_SEED)]
     seed: u64,
 
+    #[command(flatten)]
+    recording: RecordingArgs,
     #[command(flatten)]
     output: OutputArgs,
 
@@ -72,8 +76,16 @@ impl Simulate {
                 "simulate takes one --amplitude; write LO:HI for a range",
             ));
         };
-        let data = simulation.run().map_err(usage)?;
         let ((rhythmic, nulls), samples) = (self.simulation.rows(), design.samples());
+        let data = match self
+            .recording
+            .simulation(&design, self.period)
+            .map_err(usage)?
+        {
+            Some(recordings) => recordings.rows(rhythmic, nulls).seed(self.seed).run(),
+            None => simulation.run(),
+        };
+        let data = data.map_err(usage)?;
         say(format_args!(
             "simulated {rhythmic} rhythmic and {nulls} null rows of {samples} samples"
         ));
@@ -94,6 +106,11 @@ fn write_truth(output: &Output, data: &Simulated) -> Result<()> {
         "peak_time",
         "amplitude",
     ];
+    let is_damped = data.truth().iter().any(|truth| truth.damping.is_some());
+    let header: Vec<&str> = header
+        .into_iter()
+        .chain(is_damped.then_some("damping"))
+        .collect();
     Ok(output.write_rows(&header, ids.len(), |index, row| {
         let truth = &data.truth()[index];
         row.push(&ids[index])
@@ -102,5 +119,8 @@ fn write_truth(output: &Output, data: &Simulated) -> Result<()> {
             .push(truth.rhythm.map(|rhythm| rhythm.period))
             .push(truth.rhythm.map(|rhythm| rhythm.peak_time))
             .push(truth.rhythm.map(|rhythm| rhythm.amplitude));
+        if is_damped {
+            row.push(truth.damping);
+        }
     })?)
 }

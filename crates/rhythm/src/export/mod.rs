@@ -4,8 +4,10 @@
 
 mod comparison;
 mod record;
+mod recordings;
 mod results;
 
 pub use comparison::write_comparison;
 pub use record::Record;
+pub use recordings::{write_recording_groups, write_recordings};
 pub use results::{write_fitted, write_results};

@@ -8,6 +8,7 @@ mod diagnosis;
 mod evaluation;
 mod listing;
 mod power;
+mod recordings;
 mod rows;
 
 pub use diagnosis::Diagnosis;
