@@ -12,19 +12,30 @@ use crate::{
     binned::Binned,
     bins::Bins,
     model::{Model, Stretch, scored},
+    noise::Colour,
 };
 
-/// Calibration takes the number of normals, up to this many, as the cost of a draw. A draw uses one
-/// a bin but costs by the sample, so it asks for one a sample up to here.
-const COSTLY_NORMALS: usize = 1000;
+/// Calibration takes the number of normals as the cost of a draw, and spends less effort up to this
+/// many. A draw uses only one a bin, but scoring it costs more than any other series of its length.
+const FEWEST_NORMALS: usize = 1000;
 
-/// Noise with more than this share of red gives higher scores by chance.
-const MOSTLY_RED: f64 = 0.8;
+/// Red noise with a longer memory than this, in cycles, gives higher scores by chance.
+const LASTING: f64 = 0.1;
+
+/// Random swells are white noise after this many passes of exponential smoothing, each way.
+const SMOOTHING_PASSES: usize = 4;
+
+/// The memory of each pass. Swells then come every cycle or two, and so mimic a rhythm best.
+const SWELL: Colour = Colour {
+    red: 1.0,
+    memory: 0.1,
+};
 
 /// The background for long recordings: smooth baselines, correlated noise and bursty counts.
 ///
 /// Each row is fitted as [`DampedWave`](crate::DampedWave) fits it. A draw keeps the baseline and
-/// any start-up transient, drops the rhythm, and adds red and white noise of the fitted sizes.
+/// any start-up transient, drops the rhythm, and adds red and white noise, as red as the row allows.
+/// A row that is smooth at every scale gets smooth random swells instead.
 /// For activity, the row's own bins are then put in the rank order of that draw (as in the
 /// surrogates of Theiler et al. 1992), which keeps its zeros and bursts. Gaps and the time after a
 /// death stay as they are.
@@ -97,6 +108,32 @@ struct Imitation {
     is_activity: bool,
     range: f64,
     steps: Vec<Step>,
+    swells: Vec<Swells>,
+}
+
+/// A stretch that is smooth at every scale, as real luminescence is. What competes with a rhythm
+/// there is not noise but random swells, which take the noise's place.
+struct Swells {
+    steps: Range<usize>,
+    decays: Vec<f64>,
+    /// The stretch's own sum of squares about its baseline.
+    squares: f64,
+}
+
+impl Swells {
+    /// Turns white noise into swells.
+    fn shape(&self, values: &mut [f64]) {
+        for _ in 0..SMOOTHING_PASSES {
+            for at in 1..values.len() {
+                values[at] += self.decays[at] * values[at - 1];
+            }
+            for at in (1..values.len()).rev() {
+                values[at - 1] += self.decays[at] * values[at];
+            }
+        }
+        let scale = (self.squares / values.iter().map(|value| value * value).sum::<f64>()).sqrt();
+        values.iter_mut().for_each(|value| *value *= scale);
+    }
 }
 
 /// How to draw one bin. Red plus white noise takes one normal a bin, as its Kalman innovation.
@@ -119,13 +156,30 @@ impl Imitation {
         if row.load(&model.bins, values) != Status::Ok {
             return None;
         }
-        let (mut steps, mut is_red) = (Vec::new(), false);
+        let (mut steps, mut swells, mut is_red) = (Vec::new(), Vec::new(), false);
+        // A fit takes the chance rhythm out of red noise and leaves it looking white, so the colour is
+        // the reddest that could explain the row without a rhythm.
         for Stretch {
-            range, scan, parts, ..
-        } in model.stretches(&row)
+            range,
+            scan,
+            parts,
+            best,
+            values,
+        } in model.stretches(&row, |best| best.reddest)
         {
+            if best.is_swelling && !row.is_activity {
+                swells.push(Swells {
+                    steps: steps.len()..steps.len() + range.len(),
+                    decays: SWELL.decays(&scan.timeline).collect(),
+                    squares: values
+                        .iter()
+                        .zip(&parts.baseline)
+                        .map(|(a, b)| (a - b).powi(2))
+                        .sum(),
+                });
+            }
             let (red, mut unknown) = (parts.colour.red, 0.0);
-            is_red |= red > MOSTLY_RED;
+            is_red |= parts.colour.memory > LASTING;
             for (at, decay) in parts.colour.decays(&scan.timeline).enumerate() {
                 unknown = red + (unknown - red) * decay * decay;
                 let variance = unknown + (1.0 - red) * scan.timeline.variances[at];
@@ -141,17 +195,18 @@ impl Imitation {
                 });
             }
         }
-        // Scores differ little between rows without a rhythm, but for these three things.
-        let kind = if row.is_activity {
-            2
-        } else {
-            u32::from(is_red)
+        // Scores differ little between rows without a rhythm, but for their kind and length.
+        let kind = match (row.is_activity, swells.is_empty()) {
+            (true, _) => 3,
+            (false, false) => 2,
+            (false, true) => u32::from(is_red),
         };
         Some(Self {
-            stratum: 3 * scored(&row.stretches).count() as u32 + kind,
+            stratum: 4 * scored(&row.stretches).count() as u32 + kind,
             is_activity: row.is_activity,
             range: row.range,
             steps,
+            swells,
         })
     }
 
@@ -160,9 +215,18 @@ impl Imitation {
         let next = |red: &mut f64, (step, normal): (&Step, &f64)| {
             let (expected, innovation) = (*red * step.decay, step.sd * normal);
             *red = expected + step.gain * innovation;
-            Some(step.baseline + expected + innovation)
+            Some(expected + innovation)
         };
-        self.steps.iter().zip(normals).scan(0.0, next).collect()
+        let mut levels: Vec<f64> = self.steps.iter().zip(normals).scan(0.0, next).collect();
+        for swells in &self.swells {
+            swells.steps.clone().for_each(|at| levels[at] = normals[at]);
+            swells.shape(&mut levels[swells.steps.clone()]);
+        }
+        levels
+            .iter_mut()
+            .zip(&self.steps)
+            .for_each(|(level, step)| *level += step.baseline);
+        levels
     }
 
     /// Turns `out`, a copy of the row `own` in time order, into a draw.
@@ -206,10 +270,7 @@ fn transplant(from: &[f64], to: &mut [f64]) {
 
 impl Sampler for Imitations<'_> {
     fn normals(&self) -> usize {
-        self.bins
-            .all()
-            .len()
-            .max(self.table.ncols().min(COSTLY_NORMALS))
+        self.bins.all().len().max(FEWEST_NORMALS)
     }
 
     fn stratum(&self, row: usize) -> Option<u32> {
@@ -240,7 +301,7 @@ impl Sampler for Imitations<'_> {
             .flatten()
             .filter(|row| row.is_activity)
             .count();
-        let summary = "each row's own baseline, with fresh red and white noise";
+        let summary = "each row's own baseline, with fresh noise of its kind";
         Some(match active {
             0 => summary.to_owned(),
             _ => format!("{summary}; {active} rows are activity, and keep their bursts"),

@@ -55,7 +55,10 @@ impl Model {
         };
         recording.remarks.set(Remarks::DIED, row.death.is_some());
         let piece = |stretch| self.piece(&row, stretch, &mut recording.trace);
-        let pieces: Vec<Piece> = self.stretches(&row).map(piece).collect();
+        let pieces: Vec<Piece> = self
+            .stretches(&row, |best| best.disturbance)
+            .map(piece)
+            .collect();
         if let Some((oscillation, remarks)) = self.summarise(&pieces, &recording.trace) {
             let Oscillation {
                 period,
@@ -99,7 +102,7 @@ impl Model {
             range,
             values,
             scan,
-            evidence,
+            best,
             parts,
         } = stretch;
         let (wave, times) = (&parts.wave, &scan.timeline.times);
@@ -131,7 +134,7 @@ impl Model {
         Piece {
             middle: self.bins.middle(&row.bins[range]),
             span: scan.timeline.span(),
-            evidence,
+            evidence: best.evidence,
             posterior: posterior(&scan, &values, &parts),
             gain: gain * sharpening * row.range,
             wave: parts.wave,

@@ -12,7 +12,7 @@ use crate::{
     binned::{Binned, FEWEST_BINS, FEWEST_CYCLES},
     bins::Bins,
     refine::{Parts, refine},
-    scan::{Band, Scan},
+    scan::{Band, Best, Scan},
     timeline::Timeline,
 };
 
@@ -45,7 +45,7 @@ pub(crate) struct Stretch {
     pub(crate) range: Range<usize>,
     pub(crate) values: Vec<f64>,
     pub(crate) scan: Arc<Scan>,
-    pub(crate) evidence: f64,
+    pub(crate) best: Best,
     pub(crate) parts: Parts,
 }
 
@@ -88,8 +88,13 @@ impl Model {
         scored(&row.stretches).map(evidence).sum()
     }
 
-    pub(crate) fn stretches<'a>(&'a self, row: &'a Binned) -> impl Iterator<Item = Stretch> + 'a {
-        row.stretches.iter().map(|range| {
+    /// Fits each stretch under the colour of the disturbance that `choose` takes from its scan.
+    pub(crate) fn stretches<'a>(
+        &'a self,
+        row: &'a Binned,
+        choose: fn(&Best) -> usize,
+    ) -> impl Iterator<Item = Stretch> + 'a {
+        row.stretches.iter().map(move |range| {
             let (scan, values) = (
                 self.scan(&row.bins[range.clone()]),
                 row.values(range.clone()),
@@ -97,8 +102,8 @@ impl Model {
             let best = scan.run(&values);
             Stretch {
                 range: range.clone(),
-                evidence: best.evidence,
-                parts: refine(&scan, &values, best),
+                best,
+                parts: refine(&scan, &values, best.candidate, choose(&best)),
                 values,
                 scan,
             }

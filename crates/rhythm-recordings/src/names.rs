@@ -1,9 +1,7 @@
 //! Groups that the names of the series show.
 
-use std::collections::HashSet;
-
-/// Each series' group, if the names show any: names that repeat, or that differ only in a number
-/// at the end, after a `_`, `-`, `.`, `#` or space.
+/// Each series' group, if at least half of the names show one: they repeat, or differ only in a
+/// number at the end, after a `_`, `-`, `.`, `#` or space.
 ///
 /// ```
 /// use rhythm_recordings::groups_in_names;
@@ -15,8 +13,19 @@ use std::collections::HashSet;
 pub fn groups_in_names(names: &[impl AsRef<str>]) -> Option<Vec<&str>> {
     let whole: Vec<&str> = names.iter().map(AsRef::as_ref).collect();
     let stems: Vec<&str> = whole.iter().map(|name| stem(name)).collect();
-    let repeats = |labels: &Vec<&str>| labels.iter().collect::<HashSet<_>>().len() < labels.len();
-    [whole, stems].into_iter().find(repeats)
+    [whole, stems]
+        .into_iter()
+        .find(|labels| mostly_repeat(labels))
+}
+
+fn mostly_repeat(labels: &[&str]) -> bool {
+    let mut sorted = labels.to_vec();
+    sorted.sort_unstable();
+    let lone = sorted
+        .chunk_by(|a, b| a == b)
+        .filter(|run| run.len() == 1)
+        .count();
+    !labels.is_empty() && 2 * lone <= labels.len()
 }
 
 fn stem(name: &str) -> &str {

@@ -26,8 +26,9 @@ pub(crate) struct Colour {
     pub(crate) memory: f64,
 }
 
-/// White; bursts of an hour; a little, and then mostly, noise that lasts for hours; and nearly a
-/// random walk. With fewer, correlated noise passes for a rhythm more often.
+/// White; bursts of an hour; half, and then mostly, noise that lasts for hours; and nearly a random
+/// walk. They are in the order of how often they give a high score by chance. With fewer,
+/// correlated noise passes for a rhythm more often.
 const COLOURS: [Colour; 5] = [
     Colour {
         red: 0.0,
@@ -38,16 +39,16 @@ const COLOURS: [Colour; 5] = [
         memory: 0.04,
     },
     Colour {
-        red: 0.4,
-        memory: 0.25,
+        red: 0.5,
+        memory: 0.2,
     },
     Colour {
-        red: 0.9,
-        memory: 0.12,
+        red: 0.85,
+        memory: 0.17,
     },
     Colour {
-        red: 0.9,
-        memory: 0.4,
+        red: 0.97,
+        memory: 0.3,
     },
 ];
 

@@ -9,7 +9,7 @@ use crate::{
     filter::Filter,
     noise::Colour,
     regression::{Regression, Solution},
-    scan::{Best, Scan, ln_sum},
+    scan::{Candidate, Scan, ln_sum},
     timeline::{Pair, TRANSIENT_RIDGE, Timeline},
     waveform::Waveform,
 };
@@ -21,7 +21,7 @@ const MOST_HARMONICS: usize = 5;
 const HARMONIC_COST: f64 = 6.0;
 
 /// The deviance that a transient must gain. It is flagged, so chance should rarely find one.
-const TRANSIENT_COST: f64 = 8.0;
+const TRANSIENT_COST: f64 = 12.0;
 
 /// Damping per cycle. Beyond, a wave is one swing at an end of the recording, and has no period.
 pub(crate) const DAMPINGS: RangeInclusive<f64> = -0.5..=1.5;
@@ -123,7 +123,7 @@ impl Wave {
     }
 }
 
-/// One stretch, under the eight baselines of the colour that its scan preferred.
+/// One stretch, under the eight baselines of one colour.
 struct Refiner<'a, S> {
     simd: S,
     scan: &'a Scan,
@@ -132,11 +132,12 @@ struct Refiner<'a, S> {
     transient: Pair,
 }
 
-pub(crate) fn refine(scan: &Scan, values: &[f64], best: Best) -> Parts {
-    let disturbances = &scan.disturbances[best.disturbance / LANES * LANES..][..LANES];
+/// `disturbance` is a place in [`Scan::disturbances`].
+pub(crate) fn refine(scan: &Scan, values: &[f64], guess: Candidate, disturbance: usize) -> Parts {
+    let disturbances = &scan.disturbances[disturbance / LANES * LANES..][..LANES];
     let mut wave = Wave {
-        frequency: best.candidate.frequency,
-        damping: best.candidate.damping,
+        frequency: guess.frequency,
+        damping: guess.damping,
         waveform: Waveform::default(),
         has_transient: false,
     };

@@ -29,6 +29,17 @@ const HARMONIC_COST: f64 = 5.0;
 /// The deviance that damping must gain. A damped wave rests on few cycles, and noise mimics it easily.
 const DAMPING_COST: f64 = 3.0;
 
+/// The test is blurred, as if by white noise of this share of the variance that is too fast for the
+/// baseline. Otherwise a smooth series' fastest wiggles would set the size of its noise, and its
+/// slower ones would pass for a rhythm.
+const BLUR: f64 = 0.25;
+
+/// The baseline that says what is too fast: the second most supple, under white noise.
+const SUPPLE_LANE: usize = LANES - 2;
+
+/// A disturbance is plausible within this log likelihood of the best, which is a 95% limit.
+const PLAUSIBLE: f64 = 2.0;
+
 /// The least noise believed, as a share of the series' SD. Without it, the last digits of a
 /// computed curve would decide its score.
 const LEAST_NOISE: f64 = 1e-3;
@@ -56,6 +67,10 @@ pub(crate) struct Best {
     pub(crate) candidate: Candidate,
     /// The place of its likeliest disturbance in [`Scan::disturbances`].
     pub(crate) disturbance: usize,
+    /// The place of the reddest disturbance that is plausible if there is no rhythm.
+    pub(crate) reddest: usize,
+    /// Whether a rough baseline alone is clearly likelier than a smooth one with the rhythm.
+    pub(crate) is_swelling: bool,
 }
 
 /// The part of a scan that belongs to eight disturbances.
@@ -63,6 +78,8 @@ struct Panel {
     filter: Filter,
     /// Each candidate's Cholesky factor, the transient's columns first.
     factors: Vec<Stored>,
+    /// What white noise of variance 1 adds to a filtered sum of squares.
+    white_gain: Stored,
 }
 
 /// Residual sums of squares under a panel's disturbances.
@@ -73,6 +90,16 @@ struct Residuals<S: Simd> {
     least: Lanes<S>,
     /// That candidate's number.
     winner: Lanes<S>,
+}
+
+/// The log likelihoods of one disturbance, with and without a rhythm. The sharp ones are not blurred.
+struct Trial {
+    without: f64,
+    with: f64,
+    sharp_without: f64,
+    sharp_with: f64,
+    /// The number of its best candidate.
+    winner: usize,
 }
 
 /// Everything about the search that depends only on the times.
@@ -124,6 +151,9 @@ impl Scan {
         let waves: Vec<_> = candidates.iter().map(waves).collect();
         let disturbances = Disturbance::smooth(timeline.step);
         let rough = Disturbance::rough(timeline.step);
+        let spike: Vec<f64> = (0..timeline.len())
+            .map(|bin| f64::from(bin == timeline.len() / 2))
+            .collect();
         let panel = |disturbances| {
             let filter = Filter::new(simd, &timeline, disturbances, None);
             let (mut start, mut factors) = (Equations::new(), Vec::new());
@@ -135,7 +165,14 @@ impl Scan {
                     .for_each(|pair| equations.push(simd, &filter, pair, 0.0));
                 factors.extend(equations.factor(simd).into_iter().map(Stored::from));
             }
-            Panel { filter, factors }
+            // Every bin adds about as much as the middle one.
+            let [spike] = filter.whiten(simd, [&spike]);
+            let white_gain = (dot(simd, &spike, &spike) * timeline.len() as f64).into();
+            Panel {
+                filter,
+                factors,
+                white_gain,
+            }
         };
         let panels = disturbances
             .chunks(LANES)
@@ -177,31 +214,65 @@ impl Scan {
         let centred: Vec<f64> = values.iter().map(|value| value - mean).collect();
         let variance = centred.iter().map(|value| value * value).sum::<f64>() / count;
         let mut sums = zeros(simd, self.column_count);
-        let (mut without, mut with, mut winners) = (Vec::new(), Vec::new(), Vec::new());
+        let (mut blur, mut trials) = (None, Vec::with_capacity(self.panels.len() * LANES));
         for panel in &self.panels {
             let [mut series] = panel.filter.whiten(simd, [&centred]);
-            let floor = load(simd, &panel.filter.white_gain) * (variance * LEAST_NOISE.powi(2));
-            let total = dot(simd, &series, &series) + floor;
+            let total = dot(simd, &series, &series);
             panel.filter.unwind(simd, &mut series);
             self.columns.apply(simd, &series, &mut sums);
 
-            let residuals = self.residuals(simd, panel, &sums, total);
-            let determinant = load(simd, &panel.filter.ln_determinant);
-            for (likelihoods, residual) in
-                [(&mut without, residuals.null), (&mut with, residuals.least)]
-            {
-                likelihoods.extend(
-                    *(ln(residual.max(floor)).mul_add(self.contrasts(), determinant) * -0.5),
-                );
+            let blur = *blur.get_or_insert_with(|| {
+                let fast = self.residuals(simd, panel, &sums, total).null[SUPPLE_LANE] / count;
+                (BLUR * fast).max(variance * LEAST_NOISE.powi(2))
+            });
+            let blur = load(simd, &panel.white_gain) * blur;
+            let Residuals {
+                null,
+                least,
+                winner,
+            } = self.residuals(simd, panel, &sums, total + blur);
+            let (mut likelihoods, determinant) = (
+                [null, least, null - blur, least - blur],
+                load(simd, &panel.filter.ln_determinant),
+            );
+            for residual in &mut likelihoods {
+                // Less than this is rounding, and may be negative.
+                *residual =
+                    ln(residual.max(blur * 1e-6)).mul_add(self.contrasts(), determinant) * -0.5;
             }
-            winners.extend(*residuals.winner);
+            let [without, with, sharp_without, sharp_with] = likelihoods;
+            trials.extend((0..LANES).map(|lane| Trial {
+                without: without[lane],
+                with: with[lane],
+                sharp_without: sharp_without[lane],
+                sharp_with: sharp_with[lane],
+                winner: winner[lane] as usize,
+            }));
         }
-        let likelier = |a: &usize, b: &usize| with[*a].total_cmp(&with[*b]);
-        let likeliest = (0..self.disturbances.len()).max_by(likelier).unwrap_or(0);
+        self.best(&trials)
+    }
+
+    fn best(&self, trials: &[Trial]) -> Best {
+        let (smooth, rough) = trials.split_at(self.disturbances.len());
+        let top = |some: &[Trial], of: fn(&Trial) -> f64| {
+            some.iter().map(of).fold(f64::NEG_INFINITY, f64::max)
+        };
+        let last_within = |slack: f64, of: fn(&Trial) -> f64| {
+            let least = top(smooth, of) - slack;
+            smooth
+                .iter()
+                .rposition(|trial| of(trial) >= least)
+                .unwrap_or(0)
+        };
+        let total = |of: fn(&Trial) -> f64| ln_sum(&trials.iter().map(of).collect::<Vec<_>>());
+        let disturbance = last_within(0.0, |trial| trial.with);
         Best {
-            evidence: ln_sum(&with) - ln_sum(&without),
-            candidate: self.candidates[winners[likeliest] as usize],
-            disturbance: likeliest,
+            evidence: total(|trial| trial.with) - total(|trial| trial.without),
+            candidate: self.candidates[smooth[disturbance].winner],
+            disturbance,
+            reddest: last_within(PLAUSIBLE, |trial| trial.sharp_without),
+            is_swelling: top(rough, |trial| trial.sharp_without)
+                > top(smooth, |trial| trial.sharp_with) + PLAUSIBLE,
         }
     }
 
