@@ -96,7 +96,7 @@ impl ChiSquare {
     }
 }
 
-planned_detector!(ChiSquare);
+planned_detector!(ChiSquare, Linear);
 
 /// One trial period.
 struct Fold {

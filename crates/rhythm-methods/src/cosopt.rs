@@ -139,7 +139,7 @@ impl Cosopt {
     }
 }
 
-planned_detector!(Cosopt);
+planned_detector!(Cosopt, Scan);
 
 struct CosoptKernel {
     scan: Scan,

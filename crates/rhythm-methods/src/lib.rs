@@ -29,6 +29,7 @@ pub mod jtk;
 pub mod lomb_scargle;
 pub mod omnibus;
 
+mod digest;
 mod resample;
 mod shapes;
 mod single;

@@ -72,7 +72,7 @@ impl LombScargle {
     }
 }
 
-planned_detector!(LombScargle);
+planned_detector!(LombScargle, Scan);
 
 fn p_value(power: f64, n: f64) -> f64 {
     let independent = (-6.362 + 1.193 * n + 0.00098 * n * n).trunc().max(1.0);

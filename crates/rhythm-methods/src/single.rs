@@ -9,8 +9,18 @@ use rhythm_core::{
 };
 
 /// Implements [`Detector`](rhythm_core::Detector) for a method that has a `NAME` and a `prepare`.
+/// With a [`Memory`](crate::digest::Memory), it scores a digest of a long series.
 macro_rules! planned_detector {
     ($method:ty) => {
+        planned_detector!(@with $method, <$method>::prepare);
+    };
+    ($method:ty, $memory:ident) => {
+        planned_detector!(@with $method, |method: &$method, setup| {
+            let memory = crate::digest::Memory::$memory;
+            crate::digest::when_long(setup, memory, |setup| method.prepare(setup))
+        });
+    };
+    (@with $method:ty, $prepare:expr) => {
         impl rhythm_core::Detector for $method {
             fn name(&self) -> &str {
                 NAME
@@ -24,7 +34,7 @@ macro_rules! planned_detector {
                 &self,
                 setup: &rhythm_core::Setup,
             ) -> Result<Box<dyn rhythm_core::Plan + '_>, rhythm_core::Error> {
-                self.prepare(setup)
+                $prepare(self, setup)
             }
         }
     };

@@ -105,7 +105,7 @@ impl Arser {
     }
 }
 
-planned_detector!(Arser);
+planned_detector!(Arser, Linear);
 
 struct ArserKernel {
     grid: EvenGrid,

@@ -12,7 +12,8 @@
 //! amplitude, and where no amplitude is positive it prints period 0. We choose among those of
 //! largest |S|, and report an amplitude of 0.
 //!
-//! **Cost.** One comparison for each pair of samples, however many references there are.
+//! **Cost.** One comparison for each pair of samples, however many references there are. Past 2,000
+//! samples, the score that is calibrated compares at most 1,000 means of neighbouring samples.
 
 mod hodges_lehmann;
 mod null;
@@ -60,7 +61,7 @@ impl Jtk {
     }
 }
 
-planned_detector!(Jtk);
+planned_detector!(Jtk, Linear);
 
 struct JtkKernel {
     references: References,
