@@ -29,6 +29,9 @@ const MOST_CYCLES: f64 = 14.0;
 /// A pause of more cycles than this ends a stretch, as the cycles in it cannot be counted.
 const LONGEST_PAUSE: f64 = 4.0;
 
+/// Means that differ by less than this share of the range differ only by rounding.
+const ROUNDING: f64 = 1e-12;
+
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Binned {
     /// The number of samples used.
@@ -78,10 +81,12 @@ impl Binned {
             self.recentre(bins);
         }
         self.split(bins);
-        if self.stretches.is_empty() {
-            return Status::TooFewValues;
+        let (lowest, highest) = extremes(&self.means);
+        match self.stretches[..] {
+            [] if highest - lowest <= ROUNDING && self.death.is_none() => Status::Constant,
+            [] => Status::TooFewValues,
+            _ => Status::Ok,
         }
-        Status::Ok
     }
 
     /// What is fitted: the means, or their square roots, which tame the bursts of activity.
@@ -157,7 +162,7 @@ impl Binned {
             let part = |bin: &usize| ((time(bin) - time(&run[0])) / length) as usize;
             for stretch in run.chunk_by(|a, b| part(a) == part(b)) {
                 let (lowest, highest) = extremes(&self.means[first..first + stretch.len()]);
-                let varies = highest - lowest > 1e-12;
+                let varies = highest - lowest > ROUNDING;
                 if stretch.len() >= FEWEST_BINS && span(stretch) >= FEWEST_CYCLES && varies {
                     self.stretches.push(first..first + stretch.len());
                 }

@@ -76,6 +76,22 @@ impl Step {
             None => state[PHASE],
         }
     }
+
+    /// Takes `state` through this step of `column`, and returns the standardised innovation.
+    #[inline(always)]
+    fn innovate<S: Simd>(
+        &self,
+        simd: S,
+        column: &[f64],
+        state: &mut [Lanes<S>; STATES],
+    ) -> Lanes<S> {
+        self.advance(load(simd, &self.decay), state);
+        let innovation = splat(simd, self.bin.map_or(0.0, |bin| column[bin])) - self.observe(state);
+        for (entry, gain) in state.iter_mut().zip(&self.gain) {
+            *entry = innovation.mul_add(load(simd, gain), *entry);
+        }
+        innovation * load(simd, &self.inverse_sd)
+    }
 }
 
 impl Filter {
@@ -186,27 +202,32 @@ impl Filter {
         self.steps.len()
     }
 
-    /// Filters columns side by side, so that one's step need not wait for the other's.
+    /// Filters one or two columns side by side, so that one's step need not wait for the other's, and appends
+    /// them to `filtered` one after the other.
     #[simd]
     pub(crate) fn whiten<S: Simd, const COUNT: usize>(
         &self,
         simd: S,
         columns: [&[f64]; COUNT],
-    ) -> [Vec<Lanes<S>>; COUNT] {
-        let mut filtered = [(); COUNT].map(|()| Vec::with_capacity(self.len()));
-        let mut states = [[splat(simd, 0.0); STATES]; COUNT];
-        for step in &self.steps {
-            for at in 0..COUNT {
-                let state = &mut states[at];
-                step.advance(load(simd, &step.decay), state);
-                let value = splat(simd, step.bin.map_or(0.0, |bin| columns[at][bin]));
-                let innovation = value - step.observe(state);
-                for (entry, gain) in state.iter_mut().zip(&step.gain) {
-                    *entry = innovation.mul_add(load(simd, gain), *entry);
-                }
-                filtered[at].push(innovation * load(simd, &step.inverse_sd));
+        filtered: &mut Vec<Lanes<S>>,
+    ) {
+        let (zero, start, len) = (splat(simd, 0.0), filtered.len(), self.len());
+        filtered.resize(start + COUNT * len, zero);
+        let filtered = &mut filtered[start..];
+        // Two named states stay in registers, where an array of them would not.
+        let (mut first, mut second) = ([zero; STATES], [zero; STATES]);
+        for (at, step) in self.steps.iter().enumerate() {
+            filtered[at] = step.innovate(simd, columns[0], &mut first);
+            if let Some(column) = columns.get(1) {
+                filtered[len + at] = step.innovate(simd, column, &mut second);
             }
         }
+    }
+
+    /// One column, filtered.
+    pub(crate) fn whitened<S: Simd>(&self, simd: S, column: &[f64]) -> Vec<Lanes<S>> {
+        let mut filtered = Vec::new();
+        self.whiten(simd, [column], &mut filtered);
         filtered
     }
 
@@ -240,4 +261,94 @@ fn integrated_walk(taylor: &[f64; ORDER], elapsed: f64) -> [[f64; ORDER]; ORDER]
             taylor[a] * taylor[b] * elapsed / (a + b + 1) as f64
         })
     })
+}
+
+#[cfg(test)]
+mod tests {
+    use rhythm_core::{
+        ndarray::{Array1, Array2},
+        numerics::linalg::symmetric_eigen,
+    };
+
+    use super::*;
+    use crate::noise::Colour;
+
+    const DISTURBANCE: Disturbance = Disturbance {
+        roughness: 40.0,
+        colour: Colour {
+            red: 0.6,
+            memory: 0.2,
+        },
+        wander: 1.5,
+    };
+
+    fn timeline() -> Timeline {
+        let uneven = |at: i32| f64::from(at - 12) / 10.0 + 0.03 * f64::from(at * at).sin();
+        Timeline {
+            times: (0..25).map(uneven).collect(),
+            variances: (0..25).map(|at| 1.0 + f64::from(at % 3)).collect(),
+            step: 0.1,
+        }
+    }
+
+    /// The inverse covariance times `values`, from the whole matrix and with a parabola removed.
+    fn slowly(timeline: &Timeline, slopes: &[f64], values: &Array1<f64>) -> Array1<f64> {
+        let (
+            times,
+            Disturbance {
+                roughness,
+                colour,
+                wander,
+            },
+        ) = (&timeline.times, DISTURBANCE);
+        let covariance = Array2::from_shape_fn((times.len(), times.len()), |(i, j)| {
+            let (early, late) = (times[i.min(j)] - times[0], times[i.max(j)] - times[0]);
+            let walk =
+                early.powi(3) * (10.0 * late * late - 5.0 * early * late + early * early) / 120.0;
+            let shared = if times[i] * times[j] > 0.0 {
+                times[i].abs().min(times[j].abs())
+            } else {
+                0.0
+            };
+            roughness * walk
+                + colour.red * ((early - late) / colour.memory).exp()
+                + f64::from(i == j) * (1.0 - colour.red) * timeline.variances[i]
+                + slopes[i] * slopes[j] * (wander * shared + 1e-3)
+        });
+        let inverse = |matrix: Array2<f64>| {
+            let (values, vectors) = symmetric_eigen(matrix.view()).unwrap();
+            (&vectors / &values).dot(&vectors.t())
+        };
+        let parabola = Array2::from_shape_fn((times.len(), ORDER), |(i, power)| {
+            times[i].powi(power as i32)
+        });
+        let precision = inverse(covariance);
+        let weighted = precision.dot(&parabola);
+        precision.dot(values)
+            - weighted.dot(&inverse(parabola.t().dot(&weighted)).dot(&weighted.t().dot(values)))
+    }
+
+    #[test]
+    fn filtering_is_generalised_least_squares() {
+        let timeline = timeline();
+        let values: Array1<f64> = timeline
+            .times
+            .iter()
+            .map(|t| (50.0 * t * t).sin() + t)
+            .collect();
+        let slopes: Vec<f64> = timeline.times.iter().map(|t| (6.0 * t).cos()).collect();
+        dispatch!(level(), simd => {
+            let wandering = Filter::new(simd, &timeline, &[DISTURBANCE], Some(&slopes));
+            let filtered = wandering.whitened(simd, &values.to_vec());
+            let expected = slowly(&timeline, &slopes, &values).dot(&values);
+            assert!((dot(simd, &filtered, &filtered)[0] / expected - 1.0).abs() < 1e-5);
+
+            let steady = Filter::new(simd, &timeline, &[DISTURBANCE], None);
+            let mut weights = steady.whitened(simd, &values.to_vec());
+            steady.unwind(simd, &mut weights);
+            for (found, expected) in weights.iter().zip(slowly(&timeline, &[0.0; 25], &values)) {
+                assert!((found[0] - expected).abs() < 1e-5, "{} {expected}", found[0]);
+            }
+        });
+    }
 }

@@ -20,9 +20,9 @@ use crate::{
 /// a wider range would serve neither.
 pub(crate) const WIDEST_RANGE: f64 = 4.0;
 
-/// The stretches of a long row that are scored. Forty cycles are evidence enough, and calibration
-/// scores thousands of rows.
-pub(crate) const MOST_SCORED: usize = 3;
+/// The stretches of a long row that are scored. Two weeks or more are evidence enough, and
+/// calibration scores thousands of rows.
+const MOST_SCORED: usize = 2;
 
 /// The memory for scans. Rows with the same gaps share one; past this they are made again.
 const MOST_BYTES: usize = 48 << 20;

@@ -32,7 +32,7 @@ const LONGEST_STEP: f64 = 1.9;
 
 /// A step this short, on the same scale, leaves a next one that no result would show.
 const LAST_STEP: f64 = 0.1;
-const MOST_STEPS: usize = 4;
+const MOST_STEPS: usize = 8;
 
 /// The least noise believed, as a share of the rhythm's RMS. Luminescence can be far smoother than
 /// the model is exact.
@@ -149,9 +149,13 @@ pub(crate) fn refine(scan: &Scan, values: &[f64], guess: Candidate, disturbance:
             filter: Filter::new(simd, &scan.timeline, disturbances, None),
             transient: scan.timeline.transient(),
         };
-        // Terms chosen at the first guess may only be making up for its error.
-        for _ in 0..2 {
-            refiner.choose_terms(&mut wave);
+        refiner.choose_terms(&mut wave);
+        refiner.descend(&mut wave);
+        // Terms chosen at the first guess may only have been making up for its error.
+        let terms = |wave: &Wave| (wave.waveform.harmonics(), wave.has_transient);
+        let first = terms(&wave);
+        refiner.choose_terms(&mut wave);
+        if terms(&wave) != first {
             refiner.descend(&mut wave);
         }
         refiner.take_apart(wave, disturbances[0].colour)
@@ -233,7 +237,7 @@ impl<S: Simd> Refiner<'_, S> {
             &combine(std::slice::from_ref(&self.transient), transient),
         );
         // The best guess of the noise is its covariance times the inverse of the whole covariance.
-        let [mut weights] = self.filter.whiten(self.simd, [&residuals]);
+        let mut weights = self.filter.whitened(self.simd, &residuals);
         self.filter.unwind(self.simd, &mut weights);
         let noise = colour.spread(&self.scan.timeline, &averaged(&solution, &weights));
         Parts {

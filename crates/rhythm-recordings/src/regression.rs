@@ -10,43 +10,54 @@ use crate::{
     timeline::Pair,
 };
 
+/// Room for this many columns spares most fits a second allocation.
+const USUAL_COLUMNS: usize = 12;
+
 /// The normal equations of some columns.
-#[derive(Clone)]
 pub(crate) struct Equations<S: Simd> {
-    filtered: Vec<Vec<Lanes<S>>>,
-    /// The products of the filtered columns, as a lower triangle.
+    /// The filtered columns, end to end.
+    filtered: Vec<Lanes<S>>,
+    /// Their products, as a lower triangle.
     products: Vec<Lanes<S>>,
+    len: usize,
 }
 
 impl<S: Simd> Equations<S> {
-    pub(crate) fn new() -> Self {
+    pub(crate) fn new(filter: &Filter) -> Self {
         Self {
-            filtered: Vec::new(),
-            products: Vec::new(),
+            filtered: Vec::with_capacity(USUAL_COLUMNS * filter.len()),
+            products: Vec::with_capacity(triangle(USUAL_COLUMNS)),
+            len: 0,
         }
-    }
-
-    pub(crate) fn len(&self) -> usize {
-        self.filtered.len()
     }
 
     /// Adds two columns. A `ridge` is the precision of a prior on their coefficients.
     #[simd]
     pub(crate) fn push(&mut self, simd: S, filter: &Filter, pair: &Pair, ridge: f64) {
-        for column in filter.whiten(simd, [&pair[0], &pair[1]]) {
-            for earlier in &self.filtered {
-                self.products.push(dot(simd, earlier, &column));
+        filter.whiten(simd, [&pair[0], &pair[1]], &mut self.filtered);
+        for new in self.len..self.len + 2 {
+            let (earlier, column) =
+                self.filtered[..(new + 1) * filter.len()].split_at(new * filter.len());
+            for other in earlier.chunks_exact(filter.len()) {
+                self.products.push(dot(simd, other, column));
             }
-            self.products.push(dot(simd, &column, &column) + ridge);
-            self.filtered.push(column);
+            self.products.push(dot(simd, column, column) + ridge);
         }
+        self.len += 2;
+    }
+
+    /// Keeps the first `columns`.
+    pub(crate) fn truncate(&mut self, filter: &Filter, columns: usize) {
+        self.filtered.truncate(columns * filter.len());
+        self.products.truncate(triangle(columns));
+        self.len = columns;
     }
 
     /// The Cholesky factor of the products.
     #[simd]
     pub(crate) fn factor(&self, simd: S) -> Vec<Lanes<S>> {
         let mut factor = self.products.clone();
-        cholesky::factor(self.len(), &mut factor, splat(simd, 1e-14));
+        cholesky::factor(self.len, &mut factor, splat(simd, 1e-14));
         factor
     }
 }
@@ -80,13 +91,13 @@ impl<'a, S: Simd> Regression<'a, S> {
     /// `floor` is the variance of white noise that is believed to be there even if none is seen.
     #[simd]
     pub(crate) fn new(simd: S, filter: &'a Filter, values: &[f64], floor: f64) -> Self {
-        let [series] = filter.whiten(simd, [values]);
+        let series = filter.whitened(simd, values);
         Self {
             total: dot(simd, &series, &series) + load(simd, &filter.white_gain) * floor,
             filter,
-            equations: Equations::new(),
+            equations: Equations::new(filter),
             series,
-            sums: Vec::new(),
+            sums: Vec::with_capacity(USUAL_COLUMNS),
             bins: values.len(),
         }
     }
@@ -94,15 +105,19 @@ impl<'a, S: Simd> Regression<'a, S> {
     #[simd]
     pub(crate) fn push(&mut self, simd: S, pair: &Pair, ridge: f64) {
         self.equations.push(simd, self.filter, pair, ridge);
-        for column in &self.equations.filtered[self.sums.len()..] {
+        for column in self
+            .equations
+            .filtered
+            .chunks_exact(self.filter.len())
+            .skip(self.sums.len())
+        {
             self.sums.push(dot(simd, column, &self.series));
         }
     }
 
     /// Keeps the first `columns`.
     pub(crate) fn truncate(&mut self, columns: usize) {
-        self.equations.filtered.truncate(columns);
-        self.equations.products.truncate(triangle(columns));
+        self.equations.truncate(self.filter, columns);
         self.sums.truncate(columns);
     }
 

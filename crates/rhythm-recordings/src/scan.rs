@@ -156,17 +156,17 @@ impl Scan {
             .collect();
         let panel = |disturbances| {
             let filter = Filter::new(simd, &timeline, disturbances, None);
-            let (mut start, mut factors) = (Equations::new(), Vec::new());
-            start.push(simd, &filter, &transient, TRANSIENT_RIDGE);
+            let (mut equations, mut factors) = (Equations::new(&filter), Vec::new());
+            equations.push(simd, &filter, &transient, TRANSIENT_RIDGE);
             for harmonics in &waves {
-                let mut equations = start.clone();
+                equations.truncate(&filter, transient.len());
                 harmonics
                     .iter()
                     .for_each(|pair| equations.push(simd, &filter, pair, 0.0));
                 factors.extend(equations.factor(simd).into_iter().map(Stored::from));
             }
             // Every bin adds about as much as the middle one.
-            let [spike] = filter.whiten(simd, [&spike]);
+            let spike = filter.whitened(simd, &spike);
             let white_gain = (dot(simd, &spike, &spike) * timeline.len() as f64).into();
             Panel {
                 filter,
@@ -216,7 +216,7 @@ impl Scan {
         let mut sums = zeros(simd, self.column_count);
         let (mut blur, mut trials) = (None, Vec::with_capacity(self.panels.len() * LANES));
         for panel in &self.panels {
-            let [mut series] = panel.filter.whiten(simd, [&centred]);
+            let mut series = panel.filter.whitened(simd, &centred);
             let total = dot(simd, &series, &series);
             panel.filter.unwind(simd, &mut series);
             self.columns.apply(simd, &series, &mut sums);

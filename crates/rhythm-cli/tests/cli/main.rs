@@ -5,6 +5,7 @@ mod detect;
 mod files;
 mod harness;
 mod outputs;
+mod period;
 mod refusals;
 mod reports;
 mod shared_data;
