@@ -21,6 +21,10 @@ mod input_output {}
 mod preprocessing {}
 
 #[cfg(doctest)]
+#[doc = include_str!("../../../docs/recordings.md")]
+mod recordings {}
+
+#[cfg(doctest)]
 #[doc = include_str!("../../../docs/reports.md")]
 mod reports {}
 

@@ -7,6 +7,7 @@ mod futschik;
 mod markdown;
 mod page;
 mod readme;
+mod recordings;
 mod wu;
 
 use std::{path::PathBuf, process::ExitCode};
@@ -44,6 +45,11 @@ enum Study {
         /// The folder that holds the liver table and Wu's lists
         data: PathBuf,
     },
+    /// Accuracy and error rates on long recordings
+    Recordings {
+        /// The folder of tables that the page lists
+        data: PathBuf,
+    },
     /// False rhythms from sequencing depth that follows the clock
     Depth,
     /// The figure in the README
@@ -59,6 +65,9 @@ fn run(Arguments { study, docs }: Arguments) -> Result<()> {
         Study::Readme => readme::draw(&docs),
         Study::Calibration { data } => Page::update(&docs, "calibration", |page| {
             calibration::fill(page, &Data(data))
+        }),
+        Study::Recordings { data } => Page::update(&docs, "recordings", |page| {
+            recordings::fill(page, &Data(data))
         }),
         Study::Depth => Page::update(&docs, "preprocessing", depth::fill),
     }
