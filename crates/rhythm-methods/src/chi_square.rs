@@ -8,9 +8,10 @@
 //! and any gaps will do.
 //!
 //! **Departures.** The last, incomplete cycle is used too. Periods are tried every 1/240 of the
-//! range's middle, whether or not that is whole steps, and the one with the smallest p wins. There
-//! is a bin for each step, but at most 240 and at most one for every two times. Peak time and
-//! amplitude are those of the cosine at the winning period.
+//! range's middle, whether or not that is whole steps. The one with the least variance within its
+//! bins wins, as the smallest p favours short periods when cycles are few. There is a bin for each
+//! step, but at most 240 and at most one for every two times. Peak time and amplitude are those of
+//! the cosine at the winning period.
 //!
 //! **Cost.** One addition for each sample and trial period.
 
@@ -122,7 +123,8 @@ struct Work<S: Simd> {
     statistics: Vec<Lanes<S>>,
     /// Each statistic as a standard normal deviate.
     deviates: Vec<Lanes<S>>,
-    winner: Lanes<S>,
+    /// For each fold, the mean square within its bins, negated.
+    tightness: Vec<Lanes<S>>,
 }
 
 impl Fold {
@@ -182,7 +184,7 @@ impl Kernel for ChiSquareKernel {
             freedoms: one_a_fold(),
             statistics: one_a_fold(),
             deviates: one_a_fold(),
-            winner: splat(simd, 0.0),
+            tightness: one_a_fold(),
         }
     }
 
@@ -215,16 +217,18 @@ impl Kernel for ChiSquareKernel {
             let root = exp(ln((work.statistics[at] / work.freedoms[at]).max(1e-12)) / 3.0);
             let variance = work.freedoms[at].recip() * (2.0 / 9.0);
             work.deviates[at] = (root - 1.0 + variance) / variance.sqrt();
+            let within = (batch.count - 1.0 - work.freedoms[at]).max(1.0);
+            work.tightness[at] = (between - batch.squares) / within;
         }
-        let (best, winner) = largest(simd, &work.deviates);
-        work.winner = winner;
+        let (best, _) = largest(simd, &work.deviates);
         best * best.abs() * 0.5
     }
 
     fn describe<S: Simd>(&self, batch: &Batch<S>, work: &mut Work<S>, fits: &mut [Fit]) {
+        let (_, tightest) = largest(batch.simd, &work.tightness);
         // Periods that fold the samples alike tie, and the middle one stands for them.
         let winners: [usize; LANES] = std::array::from_fn(|lane| {
-            let first = work.winner[lane] as usize;
+            let first = tightest[lane] as usize;
             let same = |other: &&Fold| other.bin_of_sample == self.folds[first].bin_of_sample;
             first + self.folds[first + 1..].iter().take_while(same).count() / 2
         });

@@ -33,7 +33,7 @@ fn rows_keep_their_order_and_methods_run_once() {
     let all = detect(table().tsv(), "--method all --background none").results();
     assert_eq!(
         (all.rows.len(), all.having("method", "omnibus").rows.len()),
-        (4 * 8, 0)
+        (4 * 9, 0)
     );
 }
 

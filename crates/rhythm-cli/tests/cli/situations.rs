@@ -27,7 +27,7 @@ fn half_hours_give_the_same_p_in_minutes() {
         .named(|_, time| format!("{}min", 60.0 * time.parse::<f64>().unwrap()));
     let hours = detect(hours.tsv(), "--method all --draws 200").results();
     let minutes = detect(minutes.tsv(), "--method all --draws 200 --period 1200:1680").results();
-    assert_eq!(hours.rows.len(), 27);
+    assert_eq!(hours.rows.len(), 30);
     assert_close(&minutes.numbers("p"), &hours.numbers("p"), 1e-5);
     assert_close(
         &minutes.numbers("p_nominal"),
@@ -94,12 +94,12 @@ fn rows_that_cannot_be_tested_get_a_status_and_end_nothing() {
     let results = run.says("2 too_few_values").says("1 constant").results();
     for (id, _, status) in rows {
         let lines = results.having("id", id);
-        assert_eq!(lines.text("status"), [status; 9], "{id}");
+        assert_eq!(lines.text("status"), [status; 10], "{id}");
         for column in ["statistic", "p", "q", "period", "peak_time", "amplitude"] {
-            assert_eq!(lines.text(column), ["NA"; 9], "{id} {column}");
+            assert_eq!(lines.text(column), ["NA"; 10], "{id} {column}");
         }
     }
-    assert_eq!(results.having("id", "g3").text("status"), ["ok"; 9]);
+    assert_eq!(results.having("id", "g3").text("status"), ["ok"; 10]);
 }
 
 #[test]
@@ -120,16 +120,16 @@ fn huge_tiny_and_nearly_constant_values_give_the_right_answer_or_a_status() {
     let results = detect(Grid(lines).tsv(), "--method all").results();
     let (peaks, p) = (results.numbers("peak_time"), results.numbers("p"));
     for (row, scale) in [(1, 1e300), (2, 1e-300), (3, 1e-3)] {
-        let lines = 9 * row..9 * (row + 1);
-        assert_close(&peaks[lines.clone()], &peaks[..9], 1e-3);
+        let lines = 10 * row..10 * (row + 1);
+        assert_close(&peaks[lines.clone()], &peaks[..10], 1e-3);
         assert!(p[lines.clone()].iter().all(|&p| p > 0.0 && p < 0.05));
         let amplitudes: Vec<f64> = results.numbers("amplitude")[lines]
             .iter()
             .map(|a| a / scale)
             .collect();
-        assert_close(&amplitudes, &results.numbers("amplitude")[..9], 1e-3);
+        assert_close(&amplitudes, &results.numbers("amplitude")[..10], 1e-3);
     }
-    assert_eq!(results.text("status")[36..], ["constant"; 9]);
+    assert_eq!(results.text("status")[40..], ["constant"; 10]);
 }
 
 #[test]
@@ -195,12 +195,12 @@ fn the_one_formula_redraws_the_data() {
     for time in times {
         let redrawn =
             |at: usize| baseline[at] + amplitude[at] * (TAU * (time - peak[at]) / period[at]).cos();
-        let redrawn: Vec<f64> = (0..4 * 9).map(redrawn).collect();
+        let redrawn: Vec<f64> = (0..4 * 10).map(redrawn).collect();
         assert_close(&fitted.numbers(&time.to_string()), &redrawn, 1e-6);
         let measured: Vec<f64> = data
             .numbers(&time.to_string())
             .iter()
-            .flat_map(|&value| [value; 9])
+            .flat_map(|&value| [value; 10])
             .collect();
         assert_close(&redrawn, &measured, 1.8);
     }
