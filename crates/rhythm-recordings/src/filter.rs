@@ -112,8 +112,8 @@ impl Filter {
         let zero = splat(simd, 0.0);
 
         let mut covariance = [[zero; STATES]; STATES];
-        for state in 0..ORDER {
-            covariance[state][state] = zero + UNKNOWN;
+        for (state, row) in covariance[..ORDER].iter_mut().enumerate() {
+            row[state] = zero + UNKNOWN;
         }
         covariance[RED][RED] = red;
         let mut bins: Vec<Option<usize>> = (0..timeline.len()).map(Some).collect();

@@ -244,7 +244,7 @@ fn example(data: &Data) -> Result<Figure> {
         .size(356, 280)
         .points("", curve(|point| point.value))
         .line("", curve(|point| point.fitted))
-        .guide(curve(|point| point.baseline));
+        .dashed("Baseline", curve(|point| point.baseline));
     let counts = flies
         .design()
         .times()

@@ -108,9 +108,11 @@ fn a_window_leaves_out_the_rest() {
 fn simulated_flies_come_with_their_truth_and_get_actograms() {
     let folder = Folder::new();
     let options = "--times 0,0.5,...,200 --rows 3 --rhythmic 1 --period 21:28 --wander 0.1";
-    folder.run(&format!(
-        "simulate --recording activity {options} -o flies.tsv --truth truth.tsv"
-    ));
+    folder
+        .run(&format!(
+            "simulate --recording activity {options} -o flies.tsv --truth truth.tsv"
+        ))
+        .says("simulated 3");
     let (truth, flies) = (
         Results::parse(&folder.read("truth.tsv")),
         folder.run("period flies.tsv --report flies.html").results(),

@@ -127,7 +127,8 @@ fn a_known_period_is_not_estimated() {
 
 #[test]
 fn bad_rows_get_a_status_and_spoil_nothing() {
-    let rows: [(fn(f64) -> f64, Status); 10] = [
+    type Curve = fn(f64) -> f64;
+    let rows: [(Curve, Status); 10] = [
         (well, Status::Ok),
         (|_| 3.0, Status::Constant),
         (|_| f64::NAN, Status::TooFewValues),

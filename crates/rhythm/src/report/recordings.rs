@@ -225,7 +225,7 @@ impl Plate<'_> {
             .size(356, 240)
             .points("", curve(|point| point.value))
             .line("", curve(|point| point.fitted))
-            .guide(curve(|point| point.baseline))
+            .dashed("Baseline", curve(|point| point.baseline))
             .draw()
     }
 
