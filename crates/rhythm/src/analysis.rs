@@ -6,13 +6,16 @@ use crate::{
     ndarray::{Array2, ArrayView2, AsArray, Axis, Ix2, aview1},
     null::{Calibration, Fdr},
     prep::{Pipeline, Prepared, Transform},
+    recordings::{self, DampedWave, SmoothBaseline},
 };
 
 /// The whole way from a table to its results: preparation, fits, calibrated p-values and q-values.
 ///
 /// By default it transforms only large tables of counts ([`Transform::Auto`]), searches 20 to 28
 /// hours with the [`Omnibus`] detector, and calibrates against the
-/// [`Adaptive`](crate::null::Adaptive) background.
+/// [`Adaptive`](crate::null::Adaptive) background. Where the times are those of a
+/// [recording](recordings::suits), the defaults are 18 to 34 hours, [`DampedWave`] and
+/// [`SmoothBaseline`].
 ///
 /// ```
 /// use rhythm::{Analysis, Design, PeriodRange, methods::{Cosinor, Jtk}, null::Permutation, sim::Simulation};
@@ -33,6 +36,7 @@ pub struct Analysis {
     detectors: Vec<Arc<dyn Detector>>,
     periods: Option<PeriodRange>,
     calibration: Calibration,
+    is_background_chosen: bool,
     pipeline: Pipeline,
 }
 
@@ -47,6 +51,7 @@ impl Analysis {
     pub fn with_calibration(calibration: Calibration) -> Self {
         Self {
             calibration,
+            is_background_chosen: true,
             ..Self::default()
         }
     }
@@ -79,6 +84,7 @@ impl Analysis {
     /// Calibrates against this background.
     pub fn background(mut self, background: impl Background + 'static) -> Self {
         self.calibration = self.calibration.background(background);
+        self.is_background_chosen = true;
         self
     }
 
@@ -186,9 +192,10 @@ impl Analysis {
         Groups::split(labels).into_iter().map(analyse).collect()
     }
 
-    fn detectors(&self) -> Vec<&dyn Detector> {
+    fn detectors(&self, is_recording: bool) -> Vec<&dyn Detector> {
         static DEFAULT: Omnibus = Omnibus::new();
         match &self.detectors[..] {
+            [] if is_recording => vec![&DampedWave],
             [] => vec![&DEFAULT],
             chosen => chosen.iter().map(|detector| &**detector).collect(),
         }
@@ -200,7 +207,9 @@ impl Analysis {
         design: &Design,
     ) -> Result<PeriodRange, Error> {
         design.check_columns(values)?;
+        let wide = recordings::default_periods(design).ok();
         self.periods
+            .or(wide.filter(|&wide| recordings::suits(design, wide)))
             .map_or_else(|| PeriodRange::default_for(design), Ok)
     }
 
@@ -210,7 +219,12 @@ impl Analysis {
         setup: Setup,
         prepared: Prepared,
     ) -> Result<Outcome, Error> {
-        let calibrated = self.calibration.run(&self.detectors(), &setup, values)?;
+        let is_recording = recordings::suits(setup.design(), setup.periods());
+        let mut calibration = self.calibration.clone();
+        if is_recording && !self.is_background_chosen {
+            calibration = calibration.background(SmoothBaseline);
+        }
+        let calibrated = calibration.run(&self.detectors(is_recording), &setup, values)?;
         Ok(Outcome::new(values, setup, prepared, calibrated))
     }
 }

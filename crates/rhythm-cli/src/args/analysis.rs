@@ -1,7 +1,10 @@
 use anyhow::Result;
 use clap::Args;
 use rhythm::{
-    Analysis, Design, Detector, Groups, Outcome, PeriodRange, Setup, io::Dataset, prep::Applied,
+    Analysis, Design, Detector, Groups, Outcome, PeriodRange, Setup,
+    io::Dataset,
+    prep::Applied,
+    recordings::{self, DampedWave},
 };
 
 use super::{CalibrationArgs, InputFile, MethodArgs, PeriodArgs, PreparationArgs};
@@ -24,7 +27,7 @@ impl AnalysisArgs {
     /// Finds mistakes in the options, so that they can be told before a table is read.
     pub(crate) fn check(&self) -> Result<()> {
         self.preparation.pipeline().map(drop)?;
-        self.calibration.calibration().map(drop)?;
+        self.calibration.calibration(false).map(drop)?;
         self.methods
             .check_settings_apply(&self.methods.names(self.calibration.is_published()))
     }
@@ -36,13 +39,24 @@ impl AnalysisArgs {
         log: Option<&mut Vec<InputFile>>,
     ) -> Result<Vec<Outcome>> {
         let (values, design) = (dataset.table.values(), dataset.table.design());
-        let periods = self.periods.resolve(design, dataset.unit)?;
+        let mut periods = self.periods.resolve(design, dataset.unit)?;
         let designs = groups(dataset)
             .into_iter()
             .map(|(_, samples)| design.select(&samples));
         let designs: Vec<Design> = designs.collect::<Result<_, _>>()?;
+        let suits = |periods| {
+            designs
+                .iter()
+                .all(|design| recordings::suits(design, periods))
+        };
+        if self.periods.period.is_none() {
+            periods = recordings::default_periods(design)
+                .ok()
+                .filter(|&wide| suits(wide))
+                .unwrap_or(periods);
+        }
         let bar = Bar::new();
-        let analysis = self.analysis(&designs, periods, &bar, log)?;
+        let analysis = self.analysis(&designs, periods, suits(periods), &bar, log)?;
         let outcomes = match &dataset.groups {
             Some(labels) => analysis.run_groups(values, design, labels)?,
             None => vec![analysis.run(values, design)?],
@@ -59,16 +73,20 @@ impl AnalysisArgs {
         &self,
         designs: &[Design],
         periods: PeriodRange,
+        is_recording: bool,
         bar: &Bar,
         log: Option<&mut Vec<InputFile>>,
     ) -> Result<Analysis> {
-        let calibration = self.calibration.calibration()?.observer(bar.observer());
+        let calibration = self
+            .calibration
+            .calibration(is_recording)?
+            .observer(bar.observer());
         let analysis = Analysis::with_calibration(calibration)
             .pipeline(self.preparation.pipeline()?)
             .periods(periods);
-        let detectors = self
-            .methods
-            .detectors(self.calibration.is_published(), log)?;
+        let detectors =
+            self.methods
+                .detectors(self.calibration.is_published(), is_recording, log)?;
         let usable = self.usable(detectors, designs, periods)?;
         Ok(usable.into_iter().fold(analysis, Analysis::boxed_detector))
     }
@@ -84,7 +102,9 @@ impl AnalysisArgs {
             return Ok(detectors);
         }
         let check = |detector: &dyn Detector| {
-            if self.calibration.is_published() && detector.name() == "omnibus" {
+            if self.calibration.is_published()
+                && ["omnibus", DampedWave::NAME].contains(&detector.name())
+            {
                 let method = detector.name().to_owned();
                 return Err(rhythm::Error::BackgroundNeeded { method });
             }

@@ -1,6 +1,10 @@
 use anyhow::Result;
 use clap::{Args, builder::PossibleValuesParser};
-use rhythm::null::{self, Calibration, Fdr};
+use rhythm::{
+    Background,
+    null::{self, Calibration, Fdr},
+    recordings::SmoothBaseline,
+};
 
 use super::one_of;
 use crate::failure::usage;
@@ -9,10 +13,11 @@ use crate::failure::usage;
 #[derive(Args)]
 #[command(next_help_heading = "Analysis")]
 pub(crate) struct CalibrationArgs {
-    /// What series without a rhythm look like; none makes p the published method's p
-    #[arg(long, default_value = "adaptive")]
-    #[arg(value_parser = PossibleValuesParser::new(null::NAMES.into_iter().chain(["none"])))]
-    background: String,
+    /// What series without a rhythm look like; none makes p the published method's p [default:
+    /// adaptive, or smooth-baseline for a long recording]
+    #[arg(long)]
+    #[arg(value_parser = PossibleValuesParser::new(null::NAMES.into_iter().chain([SmoothBaseline::NAME, "none"])))]
+    background: Option<String>,
 
     /// Benjamini-Hochberg, or the ratio of background to observed scores
     #[arg(long, default_value = "bh")]
@@ -31,11 +36,21 @@ pub(crate) struct CalibrationArgs {
 impl CalibrationArgs {
     /// Whether p is the published method's own.
     pub(crate) fn is_published(&self) -> bool {
-        self.background == "none"
+        self.background.as_deref() == Some("none")
     }
 
-    pub(crate) fn calibration(&self) -> Result<Calibration> {
-        let Some(background) = null::by_name(&self.background) else {
+    pub(crate) fn calibration(&self, is_recording: bool) -> Result<Calibration> {
+        let default = if is_recording {
+            SmoothBaseline::NAME
+        } else {
+            "adaptive"
+        };
+        let background: Option<Box<dyn Background>> =
+            match self.background.as_deref().unwrap_or(default) {
+                SmoothBaseline::NAME => Some(Box::new(SmoothBaseline)),
+                name => null::by_name(name),
+            };
+        let Some(background) = background else {
             if self.fdr == Fdr::Empirical || self.draws.is_some() {
                 return Err(usage(
                     "--fdr empirical and --draws need a background other than none",

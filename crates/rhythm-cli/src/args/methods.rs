@@ -9,6 +9,7 @@ use rhythm::{
         self, Arser, Cosinor, Cosopt, Haystack,
         haystack::{Filters, Library},
     },
+    recordings::DampedWave,
 };
 
 use super::InputFile;
@@ -18,14 +19,9 @@ use crate::failure::usage;
 #[derive(Args)]
 #[command(next_help_heading = "Single methods")]
 pub(crate) struct MethodArgs {
-    /// A comma list of methods
-    #[arg(
-        long,
-        value_name = "LIST",
-        value_delimiter = ',',
-        default_value = "omnibus"
-    )]
-    #[arg(value_parser = PossibleValuesParser::new(methods::NAMES.into_iter().chain(["all"])))]
+    /// A comma list of methods [default: omnibus, or damped-wave for a long recording]
+    #[arg(long, value_name = "LIST", value_delimiter = ',')]
+    #[arg(value_parser = PossibleValuesParser::new(methods::NAMES.into_iter().chain([DampedWave::NAME, "all"])))]
     #[arg(help_heading = "Analysis")]
     method: Vec<String>,
 
@@ -75,7 +71,7 @@ impl MethodArgs {
         let all = methods::NAMES
             .into_iter()
             .filter(|&name| !(published && name == "omnibus"));
-        let mut names = Vec::new();
+        let mut names = Vec::from_iter(self.method.is_empty().then_some("omnibus"));
         for given in &self.method {
             let meant = if given == "all" {
                 all.clone().collect()
@@ -95,12 +91,15 @@ impl MethodArgs {
     pub(crate) fn detectors(
         &self,
         published: bool,
+        is_recording: bool,
         mut log: Option<&mut Vec<InputFile>>,
     ) -> Result<Vec<Box<dyn Detector>>> {
         let names = self.names(published);
         self.check_settings_apply(&names)?;
         let detector = |name| -> Result<Box<dyn Detector>> {
             Ok(match name {
+                "omnibus" if is_recording && self.method.is_empty() => Box::new(DampedWave),
+                DampedWave::NAME => Box::new(DampedWave),
                 "cosinor" => Box::new(set(Cosinor::new(), self.harmonics, Cosinor::harmonics)?),
                 "cosopt" => Box::new(set(Cosopt::new(), self.period_count, Cosopt::period_count)?),
                 "arser" => Box::new(

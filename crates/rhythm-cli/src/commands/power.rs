@@ -97,10 +97,13 @@ impl Power {
         let mut lines = Vec::new();
         for design in self.designs(&planned, periods.middle())? {
             let bar = Bar::new();
-            let analysis =
-                scenario
-                    .analysis
-                    .analysis(std::slice::from_ref(&design), periods, &bar, None)?;
+            let analysis = scenario.analysis.analysis(
+                std::slice::from_ref(&design),
+                periods,
+                false,
+                &bar,
+                None,
+            )?;
             for (simulation, &amplitude) in simulations.iter().zip(&scenario.simulation.amplitude) {
                 let estimates = simulation
                     .clone()

@@ -88,6 +88,19 @@ fn a_sheet_names_the_groups() {
 }
 
 #[test]
+fn detect_gives_the_same_answers_unless_told_otherwise() {
+    let folder = plate();
+    let [period, detect] =
+        ["period", "detect"].map(|command| folder.run(&format!("{command} plate.tsv")).results());
+    for column in ["p", "period", "peak_time", "peak_time_low", "amplitude"] {
+        assert_eq!(period.text(column), detect.text(column), "{column}");
+    }
+    let chosen = folder.run("detect plate.tsv --method cosinor --background gaussian --period 24");
+    let results = chosen.says("background: gaussian").results();
+    assert_eq!(results.text("method")[0], "cosinor");
+}
+
+#[test]
 fn a_window_leaves_out_the_rest() {
     let folder = plate();
     assert_eq!(

@@ -101,6 +101,13 @@ impl Detect {
         }
         let given = crate::Cli::command().get_matches();
         let given = given.subcommand().map_or(&given, |(_, own)| own);
+        // These two defaults depend on the times. What was given replaces them below.
+        for outcome in outcomes.iter().take(1) {
+            let background = outcome.background().and_then(|line| line.split(':').next());
+            record = record
+                .option("method", outcome.first().method())
+                .option("background", background.unwrap_or("none"));
+        }
         for option in Self::augment_args(clap::Command::default()).get_arguments() {
             if let Some((name, values)) = option
                 .get_long()

@@ -34,7 +34,7 @@ pub(super) fn evaluate(
     let analysis =
         scenario
             .analysis
-            .analysis(std::slice::from_ref(&design), periods, &bar, None)?;
+            .analysis(std::slice::from_ref(&design), periods, false, &bar, None)?;
     let mut trials = Vec::new();
     for &shape in &scenario.simulation.shape {
         for (simulation, &amplitude) in simulations.iter().zip(&scenario.simulation.amplitude) {
