@@ -75,4 +75,4 @@ impl Cosinor {
     }
 }
 
-planned_detector!(Cosinor, uses_noise; Cosinor::changed_settings);
+planned_detector!(Cosinor[Scan], uses_noise; Cosinor::changed_settings);

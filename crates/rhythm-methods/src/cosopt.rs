@@ -143,7 +143,7 @@ impl Cosopt {
     }
 }
 
-planned_detector!(Cosopt; Cosopt::changed_settings);
+planned_detector!(Cosopt[Scan]; Cosopt::changed_settings);
 
 struct CosoptKernel {
     scan: Scan,

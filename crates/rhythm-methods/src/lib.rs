@@ -1,5 +1,6 @@
 //! Rhythm detectors: the five methods compared by Wu et al. (2014), the Fourier score, the cosinor,
-//! Lomb-Scargle, RAIN, eJTK, and the omnibus detector for when the waveform is unknown.
+//! Lomb-Scargle, RAIN, eJTK, the chi-square periodogram, and the omnibus detector for when the
+//! waveform is unknown.
 //!
 //! Each is a [`Detector`]. Its [`Fit::p_nominal`](rhythm_core::Fit::p_nominal) is the published
 //! p-value, which is not calibrated; `rhythm-null` gives calibrated ones.
@@ -18,6 +19,7 @@
 //! ```
 
 pub mod arser;
+pub mod chi_square;
 pub mod compare;
 pub mod cosinor;
 pub mod cosopt;
@@ -30,12 +32,14 @@ pub mod lomb_scargle;
 pub mod omnibus;
 pub mod rain;
 
+mod digest;
 mod pair_counts;
 mod resample;
 mod shapes;
 mod single;
 
 pub use arser::Arser;
+pub use chi_square::ChiSquare;
 pub use cosinor::Cosinor;
 pub use cosopt::Cosopt;
 pub use ejtk::Ejtk;
@@ -49,7 +53,7 @@ pub use rain::Rain;
 use rhythm_core::Detector;
 
 /// The names of the built-in detectors.
-pub const NAMES: [&str; 11] = [
+pub const NAMES: [&str; 12] = [
     omnibus::NAME,
     fisher::NAME,
     cosopt::NAME,
@@ -61,6 +65,7 @@ pub const NAMES: [&str; 11] = [
     lomb_scargle::NAME,
     rain::NAME,
     ejtk::NAME,
+    chi_square::NAME,
 ];
 
 /// The built-in detector with one of the [`NAMES`], with its default settings.
@@ -77,6 +82,7 @@ pub fn by_name(name: &str) -> Option<Box<dyn Detector>> {
         lomb_scargle::NAME => Box::new(LombScargle::new()),
         rain::NAME => Box::new(Rain::new()),
         ejtk::NAME => Box::new(Ejtk::new()),
+        chi_square::NAME => Box::new(ChiSquare::new()),
         _ => return None,
     })
 }

@@ -104,7 +104,7 @@ impl Omnibus {
     }
 }
 
-planned_detector!(Omnibus, uses_noise);
+planned_detector!(Omnibus[Scan], uses_noise);
 
 /// Periods that drift apart by at most a quarter cycle over the series, with weights that sum to 1.
 ///

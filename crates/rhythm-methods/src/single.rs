@@ -9,10 +9,11 @@ use rhythm_core::{
 };
 
 /// Implements [`Detector`](rhythm_core::Detector) for a method that has a `NAME` and a `prepare`.
+/// With a [`Memory`](crate::digest::Memory) in brackets, it scores a digest of a long series.
 /// Any further names are the trait's questions to which the answer is yes. A method with
 /// settings gives, after a semicolon, the function that names them.
 macro_rules! planned_detector {
-    ($method:ty $(, $property:ident)* $(; $settings:path)?) => {
+    ($method:ident $([$memory:ident])? $(, $property:ident)* $(; $settings:path)?) => {
         impl rhythm_core::Detector for $method {
             fn name(&self) -> &str {
                 NAME
@@ -34,7 +35,11 @@ macro_rules! planned_detector {
                 &self,
                 setup: &rhythm_core::Setup,
             ) -> Result<Box<dyn rhythm_core::Plan + '_>, rhythm_core::Error> {
-                self.prepare(setup)
+                let prepare = |setup: &rhythm_core::Setup| self.prepare(setup);
+                $(let prepare = |setup| {
+                    crate::digest::when_long(setup, crate::digest::Memory::$memory, prepare)
+                };)?
+                prepare(setup)
             }
         }
     };

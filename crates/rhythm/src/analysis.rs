@@ -3,17 +3,20 @@ use std::sync::Arc;
 use crate::{
     Background, Design, Detector, Error, Groups, Outcome, PeriodRange, Setup,
     methods::Omnibus,
-    ndarray::{ArrayView2, AsArray, Axis, CowArray, Ix2, aview1},
+    ndarray::{ArrayView2, AsArray, Axis, Ix2, aview1},
     null::{Calibration, Fdr},
     numerics::blocks::columns,
-    prep::{Pipeline, Prepared, Transform},
+    prep::{Pipeline, Transform},
+    recordings::{self, DampedWave, SmoothBaseline},
 };
 
 /// The whole way from a table to its results: preparation, fits, calibrated p-values and q-values.
 ///
 /// By default it finds the scale of the values ([`Transform::Auto`]), searches 20 to 28
 /// hours with the [`Omnibus`] detector, and calibrates against the
-/// [`Adaptive`](crate::null::Adaptive) background.
+/// [`Adaptive`](crate::null::Adaptive) background. Where the times are those of a
+/// [recording](recordings::suits), the defaults are 18 to 34 hours, [`DampedWave`] and
+/// [`SmoothBaseline`].
 ///
 /// ```
 /// use rhythm::{Analysis, Design, PeriodRange, methods::{Cosinor, Jtk}, null::Permutation, sim::Simulation};
@@ -34,6 +37,7 @@ pub struct Analysis {
     detectors: Vec<Arc<dyn Detector>>,
     periods: Option<PeriodRange>,
     calibration: Calibration,
+    is_background_chosen: bool,
     pipeline: Pipeline,
 }
 
@@ -48,6 +52,7 @@ impl Analysis {
     pub fn with_calibration(calibration: Calibration) -> Self {
         Self {
             calibration,
+            is_background_chosen: true,
             ..Self::default()
         }
     }
@@ -80,6 +85,7 @@ impl Analysis {
     /// Calibrates against this background.
     pub fn background(mut self, background: impl Background + 'static) -> Self {
         self.calibration = self.calibration.background(background);
+        self.is_background_chosen = true;
         self
     }
 
@@ -136,12 +142,11 @@ impl Analysis {
         design: &Design,
     ) -> Result<Outcome, Error> {
         let values = values.into();
-        let periods = self.checked_periods(values, design)?;
-        let (values, prepared) = self.prepare(values)?;
-        let setup = Setup::new(design.clone(), periods);
-        let calibrated = self
-            .calibration
-            .run(&self.detectors(), &setup, values.view())?;
+        design.check_columns(values)?;
+        let run = self.resolve(values, design, std::slice::from_ref(design))?;
+        let (values, prepared) = run.pipeline.run(values)?;
+        let setup = Setup::new(design.clone(), run.periods);
+        let calibrated = run.calibration.run(&run.detectors, &setup, values.view())?;
         Ok(Outcome::new(values.view(), setup, prepared, calibrated))
     }
 
@@ -177,20 +182,24 @@ impl Analysis {
             design.samples(),
             labels.len(),
         )?;
-        let periods = self.checked_periods(values, design)?;
-        let (values, prepared) = self.prepare(values)?;
-        let (members, detectors) = (Groups::split(labels), self.detectors());
+        design.check_columns(values)?;
+        let members = Groups::split(labels);
+        let designs = members.iter().map(|(_, samples)| design.select(samples));
+        let designs: Vec<Design> = designs.collect::<Result<_, _>>()?;
+        let run = self.resolve(values, design, &designs)?;
+        let (values, prepared) = run.pipeline.run(values)?;
         let tables: Vec<_> = members
             .iter()
             .map(|(_, samples)| columns(values.view(), samples))
             .collect();
         let mut groups = Vec::new();
-        for ((label, samples), table) in members.iter().zip(&tables) {
-            let setup = Setup::new(design.select(samples)?, periods);
-            Calibration::check_setup(&detectors, &setup).map_err(|error| error.in_group(label))?;
+        for (((label, _), design), table) in members.iter().zip(designs).zip(&tables) {
+            let setup = Setup::new(design, run.periods);
+            Calibration::check_setup(&run.detectors, &setup)
+                .map_err(|error| error.in_group(label))?;
             groups.push((setup, table.view()));
         }
-        let results = self.calibration.run_groups(&detectors, &groups)?;
+        let results = run.calibration.run_groups(&run.detectors, &groups)?;
         let mut outcomes = Vec::new();
         for (((label, samples), (setup, table)), result) in
             members.into_iter().zip(groups).zip(results)
@@ -203,32 +212,67 @@ impl Analysis {
         Ok(outcomes)
     }
 
-    /// Published p-values are for the values as the original programs would take them.
-    fn prepare<'a>(
-        &self,
-        values: ArrayView2<'a, f64>,
-    ) -> Result<(CowArray<'a, f64, Ix2>, Prepared), Error> {
-        match self.calibration.is_published() {
-            true => self.pipeline.clone().without_guessing().run(values),
-            false => self.pipeline.run(values),
-        }
+    /// The periods to search if `values` are long recordings, and `None` if they are not. They are if
+    /// the `designs` of all groups [suit](recordings::suits), unless the table is a transcriptome:
+    /// thousands of rows, or read counts. Without `periods`, those of recordings are tried.
+    pub fn recording_periods(
+        values: ArrayView2<'_, f64>,
+        designs: &[Design],
+        periods: Option<PeriodRange>,
+    ) -> Option<PeriodRange> {
+        let periods = periods.or_else(|| recordings::default_periods(designs.first()?).ok())?;
+        let are_counts = || {
+            values.ncols() <= MOST_LIBRARIES && Transform::Auto.resolve(values) == Transform::Counts
+        };
+        let suits = designs
+            .iter()
+            .all(|design| recordings::suits(design, periods));
+        (suits && values.nrows() <= MOST_RECORDINGS && !are_counts()).then_some(periods)
     }
 
-    fn detectors(&self) -> Vec<&dyn Detector> {
-        static DEFAULT: Omnibus = Omnibus::new();
-        match &self.detectors[..] {
-            [] => vec![&DEFAULT],
-            chosen => chosen.iter().map(|detector| &**detector).collect(),
-        }
-    }
-
-    fn checked_periods(
+    /// Settles the defaults that depend on the table.
+    fn resolve(
         &self,
         values: ArrayView2<'_, f64>,
         design: &Design,
-    ) -> Result<PeriodRange, Error> {
-        design.check_columns(values)?;
-        self.periods
-            .map_or_else(|| PeriodRange::default_for(design), Ok)
+        groups: &[Design],
+    ) -> Result<Run<'_>, Error> {
+        static OMNIBUS: Omnibus = Omnibus::new();
+        let recording = Self::recording_periods(values, groups, self.periods);
+        let (mut calibration, mut pipeline) = (self.calibration.clone(), self.pipeline.clone());
+        if recording.is_some() && !self.is_background_chosen {
+            calibration = calibration.background(SmoothBaseline);
+        }
+        // Recordings have a model of their own scale, and published p-values are for the values as
+        // the original programs would take them.
+        if recording.is_some() || calibration.is_published() {
+            pipeline = pipeline.without_guessing();
+        }
+        Ok(Run {
+            periods: recording
+                .or(self.periods)
+                .map_or_else(|| PeriodRange::default_for(design), Ok)?,
+            detectors: match &self.detectors[..] {
+                [] if recording.is_some() => vec![&DampedWave],
+                [] => vec![&OMNIBUS],
+                chosen => chosen.iter().map(|detector| &**detector).collect(),
+            },
+            calibration,
+            pipeline,
+        })
     }
+}
+
+/// More series than the largest plates hold are genes.
+const MOST_RECORDINGS: usize = 2000;
+
+/// Whole numbers at more times than this are beam crossings, and not sequenced libraries.
+const MOST_LIBRARIES: usize = 200;
+
+/// An [`Analysis`] with every default settled.
+struct Run<'a> {
+    periods: PeriodRange,
+    detectors: Vec<&'a dyn Detector>,
+    calibration: Calibration,
+    pipeline: Pipeline,
 }

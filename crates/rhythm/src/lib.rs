@@ -29,6 +29,7 @@
 //! | [`noise`] | The steps by which a table's noise is learnt |
 //! | [`numerics`] | Vector kernels, whitening and cosine fits, to build detectors from |
 //! | [`prep`] | Filtering, transforms, imputation, normalisation |
+//! | [`recordings`] | Period, peak time and damping of luminescence and activity |
 //! | [`sim`] | Simulation, measures of performance, the conformance check |
 //! | `io` | Tables and sample sheets in, results out; needs the feature `io` |
 //! | `export` | Outcomes as result tables, fitted values and a record; needs the feature `io` |
@@ -61,4 +62,5 @@ pub use rhythm_methods::compare::Groups;
 pub use rhythm_noise as noise;
 pub use rhythm_null as null;
 pub use rhythm_prep as prep;
+pub use rhythm_recordings as recordings;
 pub use rhythm_sim as sim;

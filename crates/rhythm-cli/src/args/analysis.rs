@@ -2,6 +2,7 @@ use anyhow::Result;
 use clap::Args;
 use rhythm::{
     Analysis, Design, Detector, Groups, Outcome, PeriodRange, Setup, io::Dataset, prep::Applied,
+    recordings::DampedWave,
 };
 
 use super::{CalibrationArgs, InputFile, MethodArgs, PeriodArgs, PreparationArgs};
@@ -24,7 +25,7 @@ impl AnalysisArgs {
     /// Finds mistakes in the options, so that they can be told before a table is read.
     pub(crate) fn check(&self) -> Result<()> {
         self.preparation.pipeline().map(drop)?;
-        self.calibration.calibration().map(drop)?;
+        self.calibration.calibration(false).map(drop)?;
         self.methods
             .check_settings_apply(&self.methods.names(self.calibration.is_published()))
     }
@@ -41,9 +42,11 @@ impl AnalysisArgs {
             .into_iter()
             .map(|(_, samples)| design.select(&samples));
         let designs: Vec<Design> = designs.collect::<Result<_, _>>()?;
-        let bar = Bar::new();
+        let recording =
+            Analysis::recording_periods(values, &designs, self.periods.period.map(|_| periods));
+        let (periods, bar) = (recording.unwrap_or(periods), Bar::new());
         let analysis = self
-            .analysis(&designs, periods, &bar, log)?
+            .analysis(&designs, periods, recording.is_some(), &bar, log)?
             .pipeline(self.preparation.pipeline_for(dataset)?);
         let outcomes = match &dataset.groups {
             Some(labels) => analysis.run_groups(values, design, labels)?,
@@ -61,16 +64,20 @@ impl AnalysisArgs {
         &self,
         designs: &[Design],
         periods: PeriodRange,
+        is_recording: bool,
         bar: &Bar,
         log: Option<&mut Vec<InputFile>>,
     ) -> Result<Analysis> {
-        let calibration = self.calibration.calibration()?.observer(bar.observer());
+        let calibration = self
+            .calibration
+            .calibration(is_recording)?
+            .observer(bar.observer());
         let analysis = Analysis::with_calibration(calibration)
             .pipeline(self.preparation.pipeline()?)
             .periods(periods);
-        let detectors = self
-            .methods
-            .detectors(self.calibration.is_published(), log)?;
+        let detectors =
+            self.methods
+                .detectors(self.calibration.is_published(), is_recording, log)?;
         let usable = self.usable(detectors, designs, periods)?;
         Ok(usable.into_iter().fold(analysis, Analysis::boxed_detector))
     }
@@ -86,7 +93,9 @@ impl AnalysisArgs {
             return Ok(detectors);
         }
         let check = |detector: &dyn Detector| {
-            if self.calibration.is_published() && detector.name() == "omnibus" {
+            if self.calibration.is_published()
+                && ["omnibus", DampedWave::NAME].contains(&detector.name())
+            {
                 let method = detector.name().to_owned();
                 return Err(rhythm::Error::BackgroundNeeded { method });
             }

@@ -3,6 +3,7 @@ use clap::{Args, builder::PossibleValuesParser};
 use rhythm::{
     Background,
     null::{self, Adaptive, Calibration, Fdr},
+    recordings::SmoothBaseline,
 };
 
 use super::one_of;
@@ -12,10 +13,11 @@ use crate::failure::usage;
 #[derive(Args)]
 #[command(next_help_heading = "Analysis")]
 pub(crate) struct CalibrationArgs {
-    /// What series without a rhythm look like; none makes p the published method's p
-    #[arg(long, default_value = "adaptive")]
-    #[arg(value_parser = PossibleValuesParser::new(null::NAMES.into_iter().chain(["none"])))]
-    background: String,
+    /// What series without a rhythm look like; none makes p the published method's p [default:
+    /// adaptive, or smooth-baseline for a long recording]
+    #[arg(long)]
+    #[arg(value_parser = PossibleValuesParser::new(null::NAMES.into_iter().chain([SmoothBaseline::NAME, "none"])))]
+    background: Option<String>,
 
     /// Leave in the noise that rows share, such as hidden factors and poor samples
     #[arg(long)]
@@ -42,16 +44,28 @@ pub(crate) struct CalibrationArgs {
 impl CalibrationArgs {
     /// Whether p is the published method's own.
     pub(crate) fn is_published(&self) -> bool {
-        self.background == "none"
+        self.background.as_deref() == Some("none")
     }
 
-    pub(crate) fn calibration(&self) -> Result<Calibration> {
+    pub(crate) fn calibration(&self, is_recording: bool) -> Result<Calibration> {
         let floor = self.min_amplitude.unwrap_or(0.0);
-        self.with_background()?.min_amplitude(floor).map_err(usage)
+        self.with_background(is_recording)?
+            .min_amplitude(floor)
+            .map_err(usage)
     }
 
-    fn with_background(&self) -> Result<Calibration> {
-        let Some(mut background) = null::by_name(&self.background) else {
+    fn with_background(&self, is_recording: bool) -> Result<Calibration> {
+        let default = if is_recording {
+            SmoothBaseline::NAME
+        } else {
+            "adaptive"
+        };
+        let background: Option<Box<dyn Background>> =
+            match self.background.as_deref().unwrap_or(default) {
+                SmoothBaseline::NAME => Some(Box::new(SmoothBaseline)),
+                name => null::by_name(name),
+            };
+        let Some(mut background) = background else {
             if self.fdr == Fdr::Empirical || self.draws.is_some() {
                 return Err(usage(
                     "--fdr empirical and --draws need a background other than none",

@@ -6,6 +6,7 @@ mod files;
 mod harness;
 mod hints;
 mod outputs;
+mod period;
 mod refusals;
 mod reports;
 mod safe_outputs;

@@ -109,7 +109,7 @@ impl Arser {
     }
 }
 
-planned_detector!(Arser; Arser::changed_settings);
+planned_detector!(Arser[Linear]; Arser::changed_settings);
 
 struct ArserKernel {
     grid: EvenGrid,

@@ -5,8 +5,10 @@
 mod annotated;
 mod comparison;
 mod record;
+mod recordings;
 mod results;
 
 pub use comparison::write_comparison;
 pub use record::Record;
+pub use recordings::{write_recording_groups, write_recordings};
 pub use results::{write_fitted, write_results};
