@@ -9,7 +9,7 @@ use rhythm::{
 use crate::{ROWS, data};
 
 pub(crate) fn run(criterion: &mut Criterion) -> Result<(), Error> {
-    let (data, noise) = (data(48, 0.0)?, data(50, 0.0)?);
+    let (data, noise) = (data(48, 0.0)?, data(52, 0.0)?);
     let rows: Vec<usize> = (0..ROWS).collect();
     for (background, same) in null::NAMES
         .into_iter()

@@ -4,6 +4,7 @@ mod calibration;
 mod detectors;
 mod files;
 mod internals;
+mod noise;
 
 use std::time::Duration;
 
@@ -36,6 +37,7 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
     detectors::run(&mut criterion)?;
     internals::run(&mut criterion)?;
     calibration::run(&mut criterion)?;
+    noise::run(&mut criterion)?;
     files::run(&mut criterion)?;
     criterion.final_summary();
     Ok(())

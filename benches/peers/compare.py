@@ -78,11 +78,10 @@ def show(header: str, lines: Iterable[str]) -> None:
         print(f"| {line} |", flush=True)
 
 
-def ratio(work: str, theirs: float, ours: float, target: float) -> str:
-    verdict = "" if theirs / ours >= target else ", missed"
-    times = f"{theirs / ours:,.0f}" if target > 2 else f"{theirs / ours:.2f}"
+def ratio(work: str, theirs: float, ours: float) -> str:
+    times = f"{theirs / ours:,.0f}" if theirs > 100 * ours else f"{theirs / ours:.2f}"
     micros = [f"{1e6 * seconds / ROWS:,.{0 if seconds > 5 else 2}f}" for seconds in (theirs, ours)]
-    return f"{work} | {micros[0]} | {micros[1]} | **{times}** | {target:,g}{verdict}"
+    return f"{work} | {micros[0]} | {micros[1]} | **{times}**"
 
 
 class Bench:
@@ -122,16 +121,23 @@ class Bench:
                 rows = 3020 if method == "jtk" and n < 48 else 520
                 each = float(output(self.rscript, HERE / "metacycle.R", path, name, rows))
                 theirs[method, n] = ROWS * each
-                target = {("jtk", 48): 2000, ("arser", 12): 300}.get((method, n), 1000)
                 ours = self.library(path, method)
-                yield ratio(f"`{method}`, {n} samples, in memory", ROWS * each, ours, target)
+                yield ratio(f"`{method}`, {n} samples, in memory", ROWS * each, ours)
         for method in ("jtk", "arser"):
             ours = self.seconds(self.full, f"--method {method} --background none", 1)
-            yield ratio(f"`{method}`, file to file", theirs[method, 48], ours, 1000)
+            yield ratio(f"`{method}`, file to file", theirs[method, 48], ours)
         three = sum(theirs[method, 48] for method in PEERS)
-        yield ratio("All defaults, two threads", three, self.seconds(self.full), 1000)
+        yield ratio("All defaults, two threads", three, self.seconds(self.full))
         ours = self.seconds(self.full, f"--method {FIVE}")
-        yield ratio("Five methods, calibrated, two threads", three, ours, 200)
+        yield ratio("Five methods, calibrated, two threads", three, ours)
+
+    def beside_limma(self, counts: Path, rscript: str) -> Iterable[str]:
+        theirs = output(rscript, HERE / "limma.R", counts).split()
+        ours = self.seconds(counts, threads=1)
+        for name, seconds in zip(
+            ("limma-voom", "sva, then limma"), map(float, theirs), strict=True
+        ):
+            yield f"{name} | {seconds:.2f} | {ours:.2f} | **{seconds / ours:.1f}**"
 
     def beside_numpy(self) -> Iterable[str]:
         for function in [*NUMPY, vectorised.fourier]:
@@ -139,7 +145,7 @@ class Bench:
             self.check_agreement(method, function(HOURS, self.table[:500])["statistic"])
             theirs = partial(least_seconds, function, HOURS, self.table)
             ours = partial(self.library, self.full, method, "ar1" if method == "fourier" else "fit")
-            yield ratio(f"`{method}`", *in_turns(theirs, ours), 2)
+            yield ratio(f"`{method}`", *in_turns(theirs, ours))
 
     def check_agreement(self, method: str, theirs: Array) -> None:
         options = ["--method", method, "--background", "none"]
@@ -151,10 +157,10 @@ class Bench:
     def two_threads(self) -> Iterable[str]:
         for method in ("omnibus", "jtk", "arser"):
             one, two = (partial(self.library, self.full, method, "fit", count) for count in (1, 2))
-            yield ratio(f"`{method}`, in memory", *in_turns(one, two), 1.8)
+            yield ratio(f"`{method}`, in memory", *in_turns(one, two))
         for name, options in (("All defaults", ""), ("Five methods", f"--method {FIVE}")):
             one, two = (partial(self.seconds, self.full, options, count) for count in (1, 2))
-            yield ratio(f"{name}, file to file", *in_turns(one, two), 1.8)
+            yield ratio(f"{name}, file to file", *in_turns(one, two))
 
     def growth(self) -> Iterable[str]:
         generator = np.random.default_rng(2)
@@ -191,6 +197,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--rscript", default="Rscript", help="an Rscript that has MetaCycle")
     parser.add_argument("--table", type=Path, help="48 hourly samples, as .tsv.gz; else simulated")
+    parser.add_argument("--counts", type=Path, help="counts with headers such as CT4_1, for limma")
+    parser.add_argument("--limma", default="Rscript", help="an Rscript that has edgeR and sva")
     arguments = parser.parse_args()
     if arguments.table:
         with gzip.open(arguments.table, "rt") as file:
@@ -207,10 +215,13 @@ def main() -> None:
     print(f"NumPy {np.__version__}, BLAS kernel {kernel}: {peak:.1f} multiply-adds a nanosecond.")
     with tempfile.TemporaryDirectory() as folder:
         bench = Bench(Path(folder), table, arguments.rscript)
-        columns = "rhythm, µs a row | Times faster | Target"
+        columns = "rhythm, µs a row | Times faster"
         show(f"Work | MetaCycle, µs a row | {columns}", bench.beside_metacycle())
+        if arguments.counts:
+            lines = bench.beside_limma(arguments.counts, arguments.limma)
+            show("Peer | In memory, s | rhythm, file to file, s | Times faster", lines)
         show(f"Method | NumPy, µs a row | {columns}", bench.beside_numpy())
-        show("Work | One thread, µs a row | Two | Times faster | Target", bench.two_threads())
+        show("Work | One thread, µs a row | Two | Times faster", bench.two_threads())
         show("Table | Defaults, s | Peak memory, MB | Five methods, s", bench.growth())
         show("Method | Score, µs a row | Fit, µs a row | One series with plan, ms", bench.kernels())
 

@@ -21,6 +21,9 @@ const PANEL_ROWS: usize = 100;
 const GENOME_ROWS: usize = 500;
 const RECORDING_SAMPLES: usize = 200;
 
+/// No plate has more wells than this, so more rows are genes.
+const LARGEST_PLATE: usize = 2000;
+
 /// Estimated counts have fractions where reads are ambiguous. At least this share is still whole,
 /// twice what values with one decimal reach by chance.
 const WHOLE_SHARE: f64 = 0.2;
@@ -83,7 +86,7 @@ pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error>
         level(0.05) < FEW_READS,
         level(0.99) > WIDE_LEVELS * level(0.05),
     );
-    if wide || low && levels.len() >= GENOME_ROWS && values.ncols() <= RECORDING_SAMPLES {
+    if wide || levels.len() > LARGEST_PLATE || low && levels.len() >= GENOME_ROWS && values.ncols() <= RECORDING_SAMPLES {
         return Ok(Transform::Counts);
     }
     let ratios =

@@ -1,30 +1,28 @@
 //! The error rates of the default calibration.
 
 use rhythm::{
-    Analysis, Design, Detector, Findings, PeriodRange, Setup,
+    Design, Detector, Findings, PeriodRange, Setup,
     methods::{self, Omnibus},
-    ndarray::aview1,
+    ndarray::{Array2, aview1},
     null::{Calibration, Gaussian},
     sim::{
         NoiseModel, Shape, Simulation,
-        measures::{Benchmark, Performance},
+        measures::Performance,
     },
 };
 
 use crate::{
     Result,
-    data::Data,
     markdown::{Grid, extremes, fixed, percent},
     page::Page,
 };
 
-pub(crate) fn fill(page: &mut Page, data: &Data) -> Result<()> {
+pub(crate) fn fill(page: &mut Page) -> Result<()> {
     let boxed: Vec<_> = methods::NAMES
         .into_iter()
         .filter_map(methods::by_name)
         .collect();
     let detectors: Vec<&dyn Detector> = boxed.iter().map(|detector| &**detector).collect();
-    page.set("liver", liver(data)?)?;
     page.set("power", power(&detectors[1..6])?)?;
     page.set("tail", tail(&detectors)?)?;
     page.set("rates", rates(&detectors)?)
@@ -54,6 +52,7 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
     type Suits = fn(&Design) -> bool;
     let (any, long): (Suits, Suits) = (|_| true, |design| design.distinct_times().len() >= 8);
     let replicated: Suits = |design| design.distinct_times().len() >= 8 && design.has_replicates();
+    let six_times: Suits = |design| design.distinct_times().len() == 6;
     let (normal, log_normal) = (NoiseModel::default(), NoiseModel::log_normal(1.0)?);
     let sparse = NoiseModel::counts(0.1..=2.0, 0.5)?;
     let cases = [
@@ -97,6 +96,10 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
             0.0,
             long,
         ),
+        ("Half shared, at 6 times", normal.shared(0.5)?, 0.0, six_times),
+        ("Two hidden factors", normal, 0.0, any),
+        ("Two hidden factors, AR(1) 0.5", normal.ar1(0.5)?, 0.0, long),
+        ("Trends of 200 SD", normal.trend(200.0)?, 0.0, any),
         ("Log-normal, AR(1) 0.5", log_normal.ar1(0.5)?, 0.0, long),
         ("Counts, AR(1) 0.5", sparse.ar1(0.5)?, 0.0, long),
     ];
@@ -114,12 +117,12 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
                 .rows(0, 20_000)
                 .noise(noise)
                 .missing(missing)?;
-            runs.push(
-                simulation
-                    .seed(seed)
-                    .run()?
-                    .detect(detectors, &Calibration::new())?,
-            );
+            let data = simulation.seed(seed).run()?;
+            let mut values = data.values().to_owned();
+            if name.contains("hidden factors") {
+                values += &hidden_factors(values.dim(), seed)?;
+            }
+            runs.push(Calibration::new().run(detectors, data.setup(), values.view())?.findings);
         }
         let cells = |p: fn(&Findings) -> Vec<f64>| -> Vec<String> {
             (0..detectors.len())
@@ -139,6 +142,13 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
     }
     grid.row(&["`p_nominal` on AR(1), 0.5"], published);
     Ok(grid)
+}
+
+/// Two factors with normal loadings and values, which together have the noise's variance.
+fn hidden_factors((rows, samples): (usize, usize), seed: u64) -> Result<Array2<f64>> {
+    let normals = |rows, seed| Simulation::new(Design::even(2, 1.0)?).rows(0, rows).seed(seed).run();
+    let (loadings, factors) = (normals(rows, 100 + seed)?, normals(samples, 200 + seed)?);
+    Ok(loadings.values().dot(&factors.values().t()) / 2_f64.sqrt())
 }
 
 /// The percentages below 0.05 and 0.001, as ranges over the designs.
@@ -282,40 +292,6 @@ fn power(five: &[&dyn Detector]) -> Result<Grid> {
                 ],
             );
         }
-    }
-    Ok(grid)
-}
-
-fn liver(data: &Data) -> Result<Grid> {
-    let table = data.table("liver_genes_1h_log2.tsv.gz")?;
-    let lists = Benchmark::new(
-        data.ids("wu2014_circadian_104.txt")?,
-        data.ids("wu2014_noncircadian_113.txt")?,
-    )
-    .within(table.ids());
-    let (circadian, others) = lists.sizes();
-    let columns = [
-        "Calls at FDR 0.05".to_owned(),
-        format!("Of {circadian} circadian"),
-        format!("Of {others} non-circadian"),
-    ];
-    let mut grid = Grid::new(&["Samples"], columns);
-    for (name, first, step) in [
-        ("Hourly", 0, 1),
-        ("Every 2 h from CT18", 0, 2),
-        ("Every 2 h from CT19", 1, 2),
-    ] {
-        let part = table.select_samples(&(first..48).step_by(step).collect::<Vec<_>>())?;
-        let outcome = Analysis::new().run(part.values(), part.design())?;
-        let calls = lists.at_fdr(part.ids(), outcome.first(), 0.05)?;
-        grid.row(
-            &[name],
-            [
-                outcome.first().discoveries(0.05).len(),
-                calls.true_positives,
-                calls.false_positives,
-            ],
-        );
     }
     Ok(grid)
 }

@@ -7,6 +7,7 @@ mod futschik;
 mod markdown;
 mod page;
 mod readme;
+mod real_tables;
 mod recordings;
 mod wu;
 
@@ -41,9 +42,14 @@ enum Study {
         data: PathBuf,
     },
     /// Error rates and power of the default calibration
-    Calibration {
-        /// The folder that holds the liver table and Wu's lists
+    Calibration,
+    /// The default beside limma and sva, on published livers and on planted rhythms
+    RealTables {
+        /// The folder of tables that the page lists
         data: PathBuf,
+        /// An Rscript that has limma, edgeR and sva
+        #[arg(long, default_value = "Rscript")]
+        rscript: PathBuf,
     },
     /// Accuracy and error rates on long recordings
     Recordings {
@@ -63,11 +69,12 @@ fn run(Arguments { study, docs }: Arguments) -> Result<()> {
             futschik::fill(page, &Data(data))
         }),
         Study::Readme => readme::draw(&docs),
-        Study::Calibration { data } => Page::update(&docs, "calibration", |page| {
-            calibration::fill(page, &Data(data))
-        }),
+        Study::Calibration => Page::update(&docs, "calibration", calibration::fill),
         Study::Recordings { data } => Page::update(&docs, "recordings", |page| {
             recordings::fill(page, &Data(data))
+        }),
+        Study::RealTables { data, rscript } => Page::update(&docs, "real-tables", |page| {
+            real_tables::fill(page, &Data(data), &rscript)
         }),
         Study::Depth => Page::update(&docs, "preprocessing", depth::fill),
     }

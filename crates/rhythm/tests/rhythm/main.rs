@@ -8,6 +8,7 @@ mod conformance;
 mod kernels;
 mod parity;
 mod rain_ejtk;
+mod real_noise;
 #[cfg(feature = "report")]
 mod reports;
 mod slow;
