@@ -45,19 +45,24 @@ impl Individuals {
                 .iter()
                 .for_each(|&sample| time_of[sample] = time);
         }
-        let is_subjects = |covariate: &&Covariate| {
-            covariate.classes().is_some_and(|classes| {
-                let at_one_time = |class: &Vec<usize>| {
-                    class
-                        .iter()
-                        .all(|&sample| time_of[sample] == time_of[class[0]])
-                };
-                classes.len() >= MANY_CLASSES || classes.iter().all(at_one_time)
-            })
+        let classes = |covariate: &Covariate| covariate.classes().unwrap_or_default();
+        let is_nested = |covariate: &&Covariate| {
+            let at_one_time = |class: &Vec<usize>| {
+                class
+                    .iter()
+                    .all(|&sample| time_of[sample] == time_of[class[0]])
+            };
+            covariate.labels().is_some() && classes(covariate).iter().all(at_one_time)
         };
-        let subjects = design
+        let individuals = design
             .subjects()
-            .or_else(|| design.covariates().iter().find(is_subjects));
+            .or_else(|| design.covariates().iter().find(is_nested));
+        let subjects = individuals.or_else(|| {
+            design
+                .covariates()
+                .iter()
+                .find(|own| classes(own).len() >= MANY_CLASSES)
+        });
         let Some(labels) = subjects.and_then(Covariate::labels) else {
             return Ok(Self {
                 design: design.clone(),
@@ -71,10 +76,12 @@ impl Individuals {
                 .conditions()
                 .iter()
                 .filter_map(|own| Some(&own.labels()?[sample]));
+            let unless_individuals = individuals.is_none().then_some(sample);
             *known
                 .entry((
                     &labels[sample],
                     time_of[sample],
+                    unless_individuals,
                     conditions.collect::<Vec<_>>(),
                 ))
                 .or_insert_with(|| {
@@ -98,7 +105,7 @@ impl Individuals {
             .flatten()
             .filter(|class| class.len() == 1)
             .count();
-        if 2 * once < firsts.len() {
+        if individuals.is_none() || 2 * once < firsts.len() {
             reduced = reduced.with_subjects(names.labels().unwrap_or_default())?;
         }
         Ok(Self {

@@ -34,6 +34,9 @@ const FEW_READS: f64 = 100.0;
 /// Genes' levels span at least this ratio, and the wells of a plate less.
 const WIDE_LEVELS: f64 = 30.0;
 
+/// No assay spans this ratio, so rows that do are in different units.
+const WIDEST_ASSAY: f64 = 1e15;
+
 /// Replicate libraries differ by more than this share, and readings of an instrument by less.
 const INSTRUMENT_NOISE: f64 = 0.1;
 
@@ -72,7 +75,8 @@ pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error>
         return Ok(Transform::None);
     }
     let level = |quantile: f64| sample[(quantile * (sample.len() - 1) as f64) as usize].0;
-    let measured = match is_multiplicative(rows.view(), level(0.999)) {
+    let one_unit = level(1.0) < WIDEST_ASSAY * level(0.1);
+    let measured = match one_unit && is_multiplicative(rows.view(), level(0.999)) {
         true => Transform::Log2,
         false => Transform::None,
     };
@@ -86,7 +90,10 @@ pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error>
         level(0.05) < FEW_READS,
         level(0.99) > WIDE_LEVELS * level(0.05),
     );
-    if wide || levels.len() > LARGEST_PLATE || low && levels.len() >= GENOME_ROWS && values.ncols() <= RECORDING_SAMPLES {
+    if wide
+        || levels.len() > LARGEST_PLATE
+        || low && levels.len() >= GENOME_ROWS && values.ncols() <= RECORDING_SAMPLES
+    {
         return Ok(Transform::Counts);
     }
     let ratios =

@@ -5,10 +5,7 @@ use rhythm::{
     methods::{self, Omnibus},
     ndarray::{Array2, aview1},
     null::{Calibration, Gaussian},
-    sim::{
-        NoiseModel, Shape, Simulation,
-        measures::Performance,
-    },
+    sim::{NoiseModel, Shape, Simulation, measures::Performance},
 };
 
 use crate::{
@@ -96,7 +93,12 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
             0.0,
             long,
         ),
-        ("Half shared, at 6 times", normal.shared(0.5)?, 0.0, six_times),
+        (
+            "Half shared, at 6 times",
+            normal.shared(0.5)?,
+            0.0,
+            six_times,
+        ),
         ("Two hidden factors", normal, 0.0, any),
         ("Two hidden factors, AR(1) 0.5", normal.ar1(0.5)?, 0.0, long),
         ("Trends of 200 SD", normal.trend(200.0)?, 0.0, any),
@@ -122,7 +124,11 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
             if name.contains("hidden factors") {
                 values += &hidden_factors(values.dim(), seed)?;
             }
-            runs.push(Calibration::new().run(detectors, data.setup(), values.view())?.findings);
+            runs.push(
+                Calibration::new()
+                    .run(detectors, data.setup(), values.view())?
+                    .findings,
+            );
         }
         let cells = |p: fn(&Findings) -> Vec<f64>| -> Vec<String> {
             (0..detectors.len())
@@ -146,7 +152,12 @@ fn rates(detectors: &[&dyn Detector]) -> Result<Grid> {
 
 /// Two factors with normal loadings and values, which together have the noise's variance.
 fn hidden_factors((rows, samples): (usize, usize), seed: u64) -> Result<Array2<f64>> {
-    let normals = |rows, seed| Simulation::new(Design::even(2, 1.0)?).rows(0, rows).seed(seed).run();
+    let normals = |rows, seed| {
+        Simulation::new(Design::even(2, 1.0)?)
+            .rows(0, rows)
+            .seed(seed)
+            .run()
+    };
     let (loadings, factors) = (normals(rows, 100 + seed)?, normals(samples, 200 + seed)?);
     Ok(loadings.values().dot(&factors.values().t()) / 2_f64.sqrt())
 }

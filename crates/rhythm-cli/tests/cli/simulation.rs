@@ -113,7 +113,7 @@ fn an_empty_library_is_left_out_by_name() {
         }
     };
     let table = Grid::new(&times(8, 6.0, 1), 1000, count).named(|_, time| format!("ZT{time}"));
-    let results = detect(table.tsv(), "--method cosinor --background none")
+    let results = detect(table.tsv(), "--method cosinor")
         .says("too few reads: `ZT12`")
         .results();
     assert_eq!(results.numbers("n"), [7.0; 1000]);

@@ -39,6 +39,12 @@ pub(super) enum Share {
     Latent(f64),
     /// One process runs through all samples, as a drift in the order of measuring does.
     Serial,
+    /// As fitted to the whole table, which then needs no mixture of its neighbours on the grid.
+    Fitted {
+        white: f64,
+        shared: f64,
+        has_tracks: bool,
+    },
 }
 
 /// How much a model inflates slow variation, as logarithms.
@@ -50,7 +56,9 @@ pub(super) struct Severity {
 pub(super) struct Candidates {
     pub(super) coefficients: Vec<f64>,
     pub(super) shares: Vec<Share>,
-    pub(super) trend_variances: &'static [f64],
+    pub(super) trend_variances: Vec<f64>,
+    /// The levels of the model that was fitted to the whole table.
+    pub(super) fitted: ByParameter<usize>,
     /// The power of its severity by which a model is drawn more often than it occurs.
     pub(super) leaning: f64,
     /// The mean number of samples at a time.
@@ -59,6 +67,15 @@ pub(super) struct Candidates {
     penalties: ByParameter<f64>,
     /// The part of what replicates share that is noise, and not the rhythm's own shape.
     shared_is_noise: f64,
+}
+
+/// Adds a level to a parameter, unless its `size` is as good as the first level's 0.
+fn level_of<T>(levels: &mut Vec<T>, level: T, size: f64) -> usize {
+    if size < 0.03 {
+        return 0;
+    }
+    levels.push(level);
+    levels.len() - 1
 }
 
 impl Candidates {
@@ -101,10 +118,23 @@ impl Candidates {
                 DISBELIEF * (1.0 - probability(belief)).powi(4)
             })
         };
+        let (mut coefficients, mut trend_variances) =
+            (coefficients.collect::<Vec<_>>(), TRENDS.to_vec());
+        let noise = belief.map_or(Noise::INDEPENDENT, |belief| belief.likeliest);
+        let share = Share::Fitted {
+            white: noise.white(),
+            shared: noise.shared(),
+            has_tracks: belief.is_some_and(|belief| belief.has_tracks),
+        };
         Self {
-            coefficients: coefficients.collect(),
+            fitted: ByParameter {
+                coefficient: level_of(&mut coefficients, noise.coefficient(), noise.coefficient()),
+                share: level_of(&mut shares, share, noise.white().max(noise.shared())),
+                trend: level_of(&mut trend_variances, noise.trend(), noise.trend()),
+            },
+            coefficients,
             shares,
-            trend_variances: &TRENDS,
+            trend_variances,
             leaning: if times < SHORT_SERIES { LEANING } else { 0.0 },
             replicates: design.samples() as f64 / times as f64,
             // A share trades off against a larger coefficient, and over one cycle a trend against a
@@ -200,6 +230,7 @@ impl Candidates {
             Share::White(white) => plain.with_white(white)?,
             Share::Common(share) => common(share)?,
             Share::Latent(share) => common(share)?.behind_replicates(self.replicates)?,
+            Share::Fitted { white, shared, .. } => plain.with_white(white)?.with_shared(shared)?,
             Share::Serial => Noise::through_replicates(coefficient, self.replicates)?,
         };
         noise.with_trend(trend_variance)

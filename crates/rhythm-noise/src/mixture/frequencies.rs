@@ -33,7 +33,8 @@ struct Problem<'a> {
 
 impl Frequencies {
     /// The mode of the posterior. It is not concave, since a wander and a trend look alike, so it is
-    /// sought once with each of them having the first claim.
+    /// sought twice: with the wander having the first claim, and from the fit to the whole table with
+    /// the trend having it.
     pub(super) fn fit(candidates: &Candidates, blocks: &[Block], most_sweeps: usize) -> Self {
         let rows = blocks.iter().map(|block| block.rows.len()).sum();
         let priors = ByParameter::from_fn(|parameter| candidates.prior(parameter, rows));
@@ -52,6 +53,10 @@ impl Frequencies {
         wander.0.trend[0] = 1.0;
         wander.ascend(&problem, &[Parameter::Coefficient, Parameter::Share]);
         wander.0.trend = start.0.trend;
+        for parameter in Parameter::ALL {
+            trend.0[parameter] *= 0.1;
+            trend.0[parameter][candidates.fitted[parameter]] += 0.9;
+        }
         trend.ascend(&problem, &[Parameter::Trend]);
         match wander.ascend(&problem, &Parameter::ALL) >= trend.ascend(&problem, &Parameter::ALL) {
             true => wander,

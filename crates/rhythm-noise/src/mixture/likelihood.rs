@@ -53,7 +53,7 @@ impl<'a, 't> Likelihood<'a, 't> {
         Ok(Self {
             design,
             marginals,
-            trends: candidates.trend_variances,
+            trends: &candidates.trend_variances,
             nuisances,
         })
     }

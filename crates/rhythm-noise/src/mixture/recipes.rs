@@ -67,9 +67,11 @@ impl Recipes {
             .collect::<Result<_, _>>()?;
         let colouring = |&noise| Colouring::new(&Correlation::new(design, noise));
         let tracks = |model: usize| match candidates.shares[candidates.levels(model).share] {
-            Share::None | Share::Common(_) => {
-                Continuation::all(design, noises[model].coefficient())
-            }
+            Share::None
+            | Share::Common(_)
+            | Share::Fitted {
+                has_tracks: true, ..
+            } => Continuation::all(design, noises[model].coefficient()),
             _ => Vec::new(),
         };
         Ok(Self {

@@ -7,7 +7,7 @@
 
 use rayon::prelude::*;
 use rhythm_core::{
-    Setup,
+    Noise, Setup,
     ndarray::{Array1, Array2},
 };
 
@@ -53,6 +53,10 @@ pub struct Belief {
     pub shared: f64,
     /// That rows have linear trends.
     pub trend: f64,
+    /// The noise of the most probable hypothesis.
+    pub likeliest: Noise,
+    /// Whether its replicates are series of their own.
+    pub has_tracks: bool,
     /// How many independent rows would scatter as widely about the best fit as the table does.
     pub draws: f64,
     /// The covariance to expect of the samples, in time order, for each band of rows from the
@@ -151,9 +155,16 @@ impl Evidence {
         let sizes = self
             .fits
             .iter()
-            .map(|(fit, _)| fit.shared * probability(&|kinds| kinds == fit.kinds));
+            .map(|(fit, _)| fit.noise.shared() * probability(&|kinds| kinds == fit.kinds));
         let size = (sizes.sum::<f64>() / shared.max(f64::MIN_POSITIVE) / TRACE).powi(4);
+        let of_fit = |fit: &Fitted| probability(&|kinds| kinds == fit.kinds);
+        let fits = self.fits.iter().map(|fit| &fit.0);
+        let likeliest = fits
+            .max_by(|a, b| of_fit(a).total_cmp(&of_fit(b)))
+            .unwrap_or(&self.fits[0].0);
         Belief {
+            likeliest: likeliest.noise,
+            has_tracks: likeliest.tracks_share > 0.5,
             correlation,
             shared: shared * size / (1.0 + size),
             trend,

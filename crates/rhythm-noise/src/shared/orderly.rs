@@ -42,8 +42,9 @@ pub(super) struct Fitted {
     pub(super) kinds: Kinds,
     /// Over the samples, on the scale of the table's covariance.
     pub(super) covariance: Array2<f64>,
-    /// The share of the variance that replicates have in common.
-    pub(super) shared: f64,
+    pub(super) noise: Noise,
+    /// The share of its correlation that [`Tracks`] have.
+    pub(super) tracks_share: f64,
     /// Where the search ended, and whether the harmonics were put down to rhythms.
     point: Vec<f64>,
     shaped: bool,
@@ -216,8 +217,10 @@ impl<'a> Target<'a> {
             .then(|| eigenvalues(&between(&orderly), &between(measured)))
             .flatten()
             .unwrap_or_default();
+        let (noise, tracks_share) = noise_at(kinds, &point).ok()?;
         Some(Fitted {
-            shared: noise_at(kinds, &point).ok()?.0.shared(),
+            noise,
+            tracks_share,
             kinds,
             left: eigenvalues(&orderly, measured)?,
             covariance,

@@ -10,7 +10,7 @@ use rhythm_core::{
     ndarray::{Array1, Array2, ArrayView2, ArrayViewMut2, Axis, s},
     numerics::{
         blocks::block_rows,
-        linalg::{inverse, symmetric_eigen, whitening},
+        linalg::{inverse, symmetric_eigen, symmetric_eigenvalues, whitening},
     },
 };
 use statrs::statistics::{Data, Median};
@@ -195,6 +195,7 @@ impl BandMap {
 
         // Each tested block, less what the orderly noise predicts of it, is regressed on the scores.
         let (scores, mut blocks) = (band.residuals.dot(&directions.to_scores), Vec::new());
+        let mut inflation = 1.0;
         let to_prediction = inverse(restricted.view())?
             .dot(&spaces.residual.t())
             .dot(orderly);
@@ -208,6 +209,9 @@ impl BandMap {
             let errors =
                 (band.values.dot(tested) - band.residuals.dot(&predicted)).dot(&whitening.t());
             let (coefficients, rhythms) = regress(&errors, &scores, band, &directions)?;
+            if spaces.tested.len() == 1 {
+                inflation = passed_on(&coefficients, &directions)?;
+            }
             // The first block is the rhythm itself.
             if blocks.is_empty() {
                 strength /= 1.0 + (rhythms / ALL_RHYTHMIC).powi(4);
@@ -218,7 +222,7 @@ impl BandMap {
         let precisions = directions.variances.recip() * directions.unit;
         let mut scales = precisions.powf(strength);
         let (before, count) = (directions.measured.mean()?, scales.len() as f64);
-        let after = before + strength * (directions.unit - before);
+        let after = before + strength * (inflation * directions.unit - before);
         scales *= after * count / scales.dot(&directions.measured);
         let of_residuals =
             (&directions.to_scores * &(scales.sqrt() - 1.0)).dot(&directions.from_scores);
@@ -292,6 +296,22 @@ fn regress(
         &band.weights,
     );
     Some((coefficients, rhythm_variance(&quiet, &band.weights)))
+}
+
+/// The regression passes the scores' own noise on to the tested directions. The harmonic mean allows
+/// for that on average; this is the factor for the coefficients that were found. Small p-values
+/// come from the direction that gets most, so it counts for more.
+fn passed_on(coefficients: &Array2<f64>, directions: &Directions) -> Option<f64> {
+    let shared = directions
+        .variances
+        .mapv(|variance| (1.0 - directions.unit / variance).max(0.0));
+    let on_average = shared.powi(3).mean()?;
+    let found = symmetric_eigenvalues(
+        (coefficients.t().to_owned() * &shared)
+            .dot(coefficients)
+            .view(),
+    )?;
+    Some((1.0 + found[0].midpoint(found.mean()?)) / (1.0 + on_average))
 }
 
 fn describe(

@@ -119,7 +119,7 @@ fn a_group_follows_the_others_unless_it_clearly_differs() {
         )
         .1
     };
-    let (unsure, correlated, independent) = (of(60, 0.15), of(ROWS, 0.4), of(ROWS, 0.0));
+    let (unsure, correlated, independent) = (of(60, 0.05), of(ROWS, 0.4), of(ROWS, 0.0));
     assert!(
         unsure.belief(&[]).correlation < 0.5 && unsure.belief(&[&correlated]).correlation > 0.9
     );

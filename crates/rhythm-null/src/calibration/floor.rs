@@ -26,6 +26,13 @@ impl Detector for Cosine {
     }
 
     fn plan(&self, setup: &Setup) -> Result<Box<dyn Plan + '_>, Error> {
+        // A period that is searched for inflates a faint rhythm's amplitude.
+        let setup = &match setup.common_period() {
+            Some(common) => setup
+                .clone()
+                .with_common_period(common.period, common.share.max(0.97))?,
+            None => setup.clone(),
+        };
         let removed = Noise::INDEPENDENT.with_trend(setup.removable_trend())?;
         Ok(kernel::plan(
             setup.design(),

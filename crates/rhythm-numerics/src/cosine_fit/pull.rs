@@ -55,7 +55,8 @@ pub(super) fn towards<S: Simd>(
         resolution(cycles, ratio)
     });
     let own = resolved * anywhere / (anywhere + at_common);
-    let own = only(own.simd_gt(0.0), own);
-    found.period = own.mul_add(found.period - common.period, common.period);
+    // A row that is all but sure of its own period keeps it exactly, even at an end of the range.
+    let own = only(own.simd_gt(0.0), (own * 1.02).min(1.0));
+    found.period += (-own + 1.0) * (-found.period + common.period);
     own
 }

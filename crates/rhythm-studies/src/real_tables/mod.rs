@@ -23,7 +23,10 @@ pub(crate) fn fill(page: &mut Page, data: &Data, rscript: &Path) -> Result<()> {
 }
 
 fn ours(table: &Measured) -> Result<Findings> {
-    Ok(Analysis::new().run(&table.values, &table.design)?.first().clone())
+    Ok(Analysis::new()
+        .run(&table.values, &table.design)?
+        .first()
+        .clone())
 }
 
 /// Whether each tool calls each row. Without an `rscript`, there is only ours.
@@ -32,5 +35,7 @@ fn calls(table: &Measured, rscript: Option<&Path>) -> Result<Vec<Vec<bool>>> {
     if let Some(rscript) = rscript {
         q.extend(peers::q_values(rscript, table)?);
     }
-    Ok(q.iter().map(|q| q.iter().map(|&q| q < FDR).collect()).collect())
+    Ok(q.iter()
+        .map(|q| q.iter().map(|&q| q < FDR).collect())
+        .collect())
 }

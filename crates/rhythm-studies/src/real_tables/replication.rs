@@ -5,11 +5,7 @@
 
 use std::{collections::HashMap, f64::consts::TAU, path::Path};
 
-use rhythm::{
-    Detector, PeriodRange, Setup,
-    io::TableReader,
-    methods::Cosinor,
-};
+use rhythm::{Detector, PeriodRange, Setup, io::TableReader, methods::Cosinor};
 
 use super::{
     TOOLS, calls,
@@ -31,8 +27,22 @@ struct Study {
     is_witness: bool,
 }
 
-const fn study(name: &'static str, file: &'static str, prefix: &'static str, stride: usize, scale: Scale, is_witness: bool) -> Study {
-    Study { name, file, prefix, stride, scale, is_witness }
+const fn study(
+    name: &'static str,
+    file: &'static str,
+    prefix: &'static str,
+    stride: usize,
+    scale: Scale,
+    is_witness: bool,
+) -> Study {
+    Study {
+        name,
+        file,
+        prefix,
+        stride,
+        scale,
+        is_witness,
+    }
 }
 
 #[rustfmt::skip]
@@ -63,7 +73,12 @@ struct Liver {
 
 fn livers(data: &Data) -> Result<Vec<Liver>> {
     let mut text = String::new();
-    std::io::Read::read_to_string(&mut flate2::read::GzDecoder::new(std::fs::File::open(data.0.join("mouse_gene_ids.tsv.gz"))?), &mut text)?;
+    std::io::Read::read_to_string(
+        &mut flate2::read::GzDecoder::new(std::fs::File::open(
+            data.0.join("mouse_gene_ids.tsv.gz"),
+        )?),
+        &mut text,
+    )?;
     let mut symbols = HashMap::new();
     for line in text.lines() {
         if let [ensembl, symbol, entrez] = line.split('\t').collect::<Vec<_>>()[..] {
@@ -71,17 +86,42 @@ fn livers(data: &Data) -> Result<Vec<Liver>> {
         }
     }
     let liver = |study: &Study| {
-        let whole = Measured::read(data, &TableReader::new(), study.file, study.prefix, study.scale)?;
-        let table = whole.samples(&(0..whole.design.samples()).step_by(study.stride).collect::<Vec<_>>())?;
-        let gene = |id: &String| (*symbols.get(id.split('.').next().unwrap_or(id)).unwrap_or(&id.as_str())).to_owned();
+        let whole = Measured::read(
+            data,
+            &TableReader::new(),
+            study.file,
+            study.prefix,
+            study.scale,
+        )?;
+        let table = whole.samples(
+            &(0..whole.design.samples())
+                .step_by(study.stride)
+                .collect::<Vec<_>>(),
+        )?;
+        let gene = |id: &String| {
+            (*symbols
+                .get(id.split('.').next().unwrap_or(id))
+                .unwrap_or(&id.as_str()))
+            .to_owned()
+        };
         let setup = Setup::new(table.design.clone(), PeriodRange::fixed(24.0)?);
         let arrow = |fit: &rhythm::Fit| {
-            let (length, angle) = ((-2.0 * fit.p_nominal?.ln()).sqrt().min(STRONGEST), TAU * fit.rhythm?.peak_time / 24.0);
+            let (length, angle) = (
+                (-2.0 * fit.p_nominal?.ln()).sqrt().min(STRONGEST),
+                TAU * fit.rhythm?.peak_time / 24.0,
+            );
             Some([length * angle.cos(), length * angle.sin()])
         };
         let fits = Cosinor::new().plan(&setup)?.fit(table.logs().view())?;
-        let arrows = fits.iter().map(|fit| arrow(fit).unwrap_or_default()).collect();
-        Ok(Liver { genes: table.ids.iter().map(gene).collect(), arrows, table })
+        let arrows = fits
+            .iter()
+            .map(|fit| arrow(fit).unwrap_or_default())
+            .collect();
+        Ok(Liver {
+            genes: table.ids.iter().map(gene).collect(),
+            arrows,
+            table,
+        })
     };
     STUDIES.iter().map(liver).collect()
 }
@@ -91,7 +131,11 @@ fn confirmed(data: &Data, rscript: Option<&Path>) -> Result<Vec<Vec<f64>>> {
     let livers = livers(data)?;
     let of_study = |(study, liver): (&Study, &Liver)| {
         let mut elsewhere = HashMap::<&str, [f64; 2]>::new();
-        for (_, other) in STUDIES.iter().zip(&livers).filter(|(other, _)| other.is_witness && other.file != study.file) {
+        for (_, other) in STUDIES
+            .iter()
+            .zip(&livers)
+            .filter(|(other, _)| other.is_witness && other.file != study.file)
+        {
             for row in other.table.expressed() {
                 let sum = elsewhere.entry(&other.genes[row]).or_default();
                 *sum = [0, 1].map(|axis| sum[axis] + other.arrows[row][axis]);
@@ -99,24 +143,40 @@ fn confirmed(data: &Data, rscript: Option<&Path>) -> Result<Vec<Vec<f64>>> {
         }
         let agreement = |row: usize| {
             let (own, others) = (liver.arrows[row], elsewhere.get(&*liver.genes[row]));
-            others.map_or(0.0, |others| (own[0] * others[0] + own[1] * others[1]).signum())
+            others.map_or(0.0, |others| {
+                (own[0] * others[0] + own[1] * others[1]).signum()
+            })
         };
-        let total = |called: &Vec<bool>| (0..called.len()).filter(|&row| called[row]).map(agreement).sum();
+        let total = |called: &Vec<bool>| {
+            (0..called.len())
+                .filter(|&row| called[row])
+                .map(agreement)
+                .sum()
+        };
         Ok(calls(&liver.table, rscript)?.iter().map(total).collect())
     };
     STUDIES.iter().zip(&livers).map(of_study).collect()
 }
 
 pub(super) fn table(data: &Data, rscript: &Path) -> Result<Grid> {
-    let (mut grid, counts) = (Grid::new(&["Study"], TOOLS), confirmed(data, Some(rscript))?);
+    let (mut grid, counts) = (
+        Grid::new(&["Study"], TOOLS),
+        confirmed(data, Some(rscript))?,
+    );
     for (study, counts) in STUDIES.iter().zip(&counts) {
         grid.row(&[study.name], counts);
     }
     let over_limma = |tool: usize| {
         let logs = counts.iter().map(|counts| (counts[tool] / counts[1]).ln());
-        format!("**{}**", fixed((logs.sum::<f64>() / counts.len() as f64).exp(), 2))
+        format!(
+            "**{}**",
+            fixed((logs.sum::<f64>() / counts.len() as f64).exp(), 2)
+        )
     };
-    grid.row(&["Over limma's, geometric mean"], (0..TOOLS.len()).map(over_limma));
+    grid.row(
+        &["Over limma's, geometric mean"],
+        (0..TOOLS.len()).map(over_limma),
+    );
     Ok(grid)
 }
 
@@ -131,13 +191,18 @@ mod tests {
         let ratio = |(liver, ours): (&Liver, &Vec<f64>)| {
             // Even all of the F-test's calls, confirmed or not, are the yardstick.
             let expressed = liver.table.expressed();
-            let p = |&row: &usize| (-(liver.arrows[row][0].hypot(liver.arrows[row][1])).powi(2) / 2.0).exp();
+            let p = |&row: &usize| {
+                (-(liver.arrows[row][0].hypot(liver.arrows[row][1])).powi(2) / 2.0).exp()
+            };
             let q = rhythm::null::benjamini_hochberg(&expressed.iter().map(p).collect::<Vec<_>>());
             ours[0] / q.iter().filter(|&&q| q < 0.05).count() as f64
         };
         let (livers, ours) = (livers(&data).unwrap(), confirmed(&data, None).unwrap());
         let ratios: Vec<f64> = livers.iter().zip(&ours).map(ratio).collect();
         let mean = (ratios.iter().map(|ratio| ratio.ln()).sum::<f64>() / 12.0).exp();
-        assert!(ratios.iter().all(|&ratio| ratio > 0.7) && mean > 1.5, "{ratios:.2?}");
+        assert!(
+            ratios.iter().all(|&ratio| ratio > 0.7) && mean > 1.5,
+            "{ratios:.2?}"
+        );
     }
 }

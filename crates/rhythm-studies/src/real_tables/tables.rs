@@ -28,7 +28,13 @@ pub(super) struct Measured {
 
 impl Measured {
     /// The samples of a file whose names start with `prefix`.
-    pub(super) fn read(data: &Data, reader: &TableReader, file: &str, prefix: &str, scale: Scale) -> Result<Self> {
+    pub(super) fn read(
+        data: &Data,
+        reader: &TableReader,
+        file: &str,
+        prefix: &str,
+        scale: Scale,
+    ) -> Result<Self> {
         let table = reader.read(Source::open(data.0.join(file))?)?.table;
         let samples: Vec<usize> = (0..table.design().samples())
             .filter(|&sample| table.sample_names()[sample].starts_with(prefix))
@@ -42,7 +48,11 @@ impl Measured {
     }
 
     pub(super) fn samples(&self, samples: &[usize]) -> Result<Self> {
-        Ok(Self { values: columns(self.values.view(), samples), design: self.design.select(samples)?, ..self.clone() })
+        Ok(Self {
+            values: columns(self.values.view(), samples),
+            design: self.design.select(samples)?,
+            ..self.clone()
+        })
     }
 
     /// The rows that a careful user would keep: 10 reads, or 1 unit, on average.
@@ -52,13 +62,20 @@ impl Measured {
             Scale::Linear => 1.0,
             Scale::Log => f64::NEG_INFINITY,
         };
-        let (means, sds) = (self.values.sum_axis(Axis(1)) / self.values.ncols() as f64, self.values.std_axis(Axis(1), 0.0));
-        (0..means.len()).filter(|&row| means[row] >= least && sds[row] > 0.0).collect()
+        let (means, sds) = (
+            self.values.sum_axis(Axis(1)) / self.values.ncols() as f64,
+            self.values.std_axis(Axis(1), 0.0),
+        );
+        (0..means.len())
+            .filter(|&row| means[row] >= least && sds[row] > 0.0)
+            .collect()
     }
 
     pub(super) fn logs(&self) -> Array2<f64> {
         match self.scale {
-            Scale::Counts => (&self.values / &Array1::from(size_factors(self.values.view())) + 1.0).log2(),
+            Scale::Counts => {
+                (&self.values / &Array1::from(size_factors(self.values.view())) + 1.0).log2()
+            }
             Scale::Linear => (&self.values + 0.25).log2(),
             Scale::Log => self.values.clone(),
         }
