@@ -77,6 +77,15 @@ impl Outcome {
         self.calibrated.shared.as_ref()
     }
 
+    /// The prepared values less that noise, which are what the detectors saw. The columns are
+    /// [`Outcome::samples`], and technical replicates all hold their mean.
+    pub fn adjusted(&self) -> Option<ArrayView2<'_, f64>> {
+        self.calibrated
+            .adjusted
+            .as_ref()
+            .map(|values| values.view())
+    }
+
     /// The background itself, to draw from again.
     pub fn background_model(&self) -> Option<&dyn Background> {
         self.calibrated.model.as_deref()

@@ -13,7 +13,8 @@ mod verdict;
 use std::{fmt, sync::Arc};
 
 use rhythm_core::{
-    Background, DEFAULT_SEED, Error, Findings, Meter, Noise, Observer, RowPrior, SharedNoise, Stage,
+    Background, DEFAULT_SEED, Error, Findings, Meter, Noise, Observer, RowPrior, SharedNoise,
+    Stage, ndarray::Array2,
 };
 
 use crate::{Adaptive, Fdr};
@@ -75,6 +76,9 @@ pub struct Calibrated {
     pub draws: usize,
     /// The noise that the rows shared, if the background took it out.
     pub shared: Option<SharedNoise>,
+    /// The values that the detectors saw, if the background changed them. Technical replicates all
+    /// hold their mean.
+    pub adjusted: Option<Arc<Array2<f64>>>,
     /// Each row's level and weight, if the background learnt them.
     pub rows: Vec<RowPrior>,
 }

@@ -1,7 +1,10 @@
 //! From a table to its findings.
 
+use std::sync::Arc;
+
 use rhythm_core::{
-    Detector, Error, Findings, Fit, Learnt, Note, Sampler, Setup, Stage, ndarray::ArrayView2,
+    Detector, Error, Findings, Fit, Learnt, Note, Sampler, Setup, Stage,
+    ndarray::{ArrayView2, Axis},
     numerics::observed::FEWEST_TIMES,
 };
 use rhythm_noise::Individuals;
@@ -77,6 +80,14 @@ impl Calibration {
             calibrated.shared = calibrated
                 .shared
                 .map(|shared| shared.select(individuals[group].columns()));
+            let columns = individuals[group].columns();
+            if let Some(values) = calibrated
+                .adjusted
+                .as_mut()
+                .filter(|_| columns.len() > table.ncols())
+            {
+                *values = Arc::new(values.select(Axis(1), columns));
+            }
             Ok(calibrated)
         };
         Ok((0..groups.len()).map(test).collect())
@@ -223,6 +234,7 @@ impl Calibration {
             noise: learnt.setup.noise(),
             draws,
             shared: learnt.shared.clone(),
+            adjusted: learnt.values.clone().map(Arc::new),
             rows: learnt.rows.clone(),
         })
     }
