@@ -21,7 +21,7 @@ mod page;
 mod plot;
 
 pub use number::{count, rounded};
-pub use page::{Cell, Page};
+pub use page::{Cell, Course, Filter, Listing, Page, RowPlots};
 pub use plot::{
     Actogram, Axis, BarChart, BoxPlot, Clock, DotPlot, Figure, HeatMap, Histogram, LineChart,
 };

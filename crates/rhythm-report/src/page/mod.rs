@@ -1,12 +1,24 @@
 //! A report as one HTML file.
 
-mod search;
+mod cell;
+mod listing;
+mod row_plots;
 
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-pub use search::Cell;
+pub use cell::Cell;
+pub use listing::{Filter, Listing};
+pub use row_plots::{Course, RowPlots};
 
 use crate::Figure;
+
+const SCRIPT: &str = concat!(
+    "\"use strict\";\n",
+    include_str!("script/save.js"),
+    include_str!("script/names.js"),
+    include_str!("script/row_plot.js"),
+    include_str!("script/listing.js"),
+);
 
 /// A report: one HTML file, with its plots, style and script inside. Parts appear in the order
 /// added, and figures stand side by side where there is room. Every figure has a button that saves
@@ -26,18 +38,22 @@ use crate::Figure;
 #[must_use]
 pub struct Page {
     title: String,
+    conclusion: String,
+    lookup: String,
     sections: Vec<String>,
     body: String,
 }
 
 impl Page {
-    /// The size in bytes that [`Page::searchable`] keeps a page below.
+    /// The size in bytes that [`Page::searchable`] and [`Page::lookup`] keep a page below.
     pub const MAX_BYTES: usize = 9_500_000;
 
     /// An empty page.
     pub fn new(title: impl Into<String>) -> Self {
         Self {
             title: title.into(),
+            conclusion: String::new(),
+            lookup: String::new(),
             sections: Vec::new(),
             body: String::new(),
         }
@@ -47,6 +63,17 @@ impl Page {
         self.body.push_str(&part.0);
         self.body.push('\n');
         self
+    }
+
+    /// Opens the page with a few sentences that answer its question.
+    pub fn conclude(self, conclusion: impl Into<String>) -> Self {
+        let conclusion = conclusion.into();
+        Self { conclusion, ..self }
+    }
+
+    /// The sentences that the page opens with.
+    pub fn conclusion(&self) -> &str {
+        &self.conclusion
     }
 
     /// Starts a section, and links to it from the top.
@@ -94,8 +121,8 @@ impl Page {
     ) -> Self {
         let rows: Vec<_> = rows.into_iter().collect();
         self.add(html! {
-            .wide { table {
-                (search::header(columns, rows.first(), false))
+            .wide tabindex="0" { table {
+                (cell::header(columns, rows.first(), false))
                 tbody { @for row in &rows {
                     tr { @for cell in row { td.number[cell.is_number()] { (cell.to_string()) } } }
                 } }
@@ -112,8 +139,24 @@ impl Page {
         columns: &[impl AsRef<str>],
         rows: impl ExactSizeIterator<Item = Vec<Cell>>,
     ) -> Self {
-        let room = Self::MAX_BYTES.saturating_sub(self.to_html().len());
-        self.add(search::table(columns, rows, room))
+        let table = Listing::new(columns).render(rows, self.room());
+        self.add(table)
+    }
+
+    /// As [`Page::searchable`], but with the filters and plots of `listing`, and shown at the top
+    /// of the page, after the conclusion. Add it last all the same.
+    pub fn lookup(
+        mut self,
+        listing: Listing<'_>,
+        rows: impl ExactSizeIterator<Item = Vec<Cell>>,
+    ) -> Self {
+        let table = listing.render(rows, self.room());
+        self.lookup.push_str(&table.0);
+        self
+    }
+
+    fn room(&self) -> usize {
+        Self::MAX_BYTES.saturating_sub(self.to_html().len())
     }
 
     /// The file's text.
@@ -131,13 +174,17 @@ impl Page {
                     style { (PreEscaped(include_str!("page.css"))) }
                 }
                 body {
-                    h1 { (self.title) }
                     nav { @for (index, heading) in self.sections.iter().enumerate() {
                         a href={ "#section-" (index + 1) } { (heading) }
                     } }
-                    main { (PreEscaped(&self.body)) }
+                    main {
+                        h1 { (self.title) }
+                        @if !self.conclusion.is_empty() { p.conclusion { (self.conclusion) } }
+                        (PreEscaped(&self.lookup))
+                        (PreEscaped(&self.body))
+                    }
                     footer { "Made by rhythm " (env!("CARGO_PKG_VERSION")) }
-                    script { (PreEscaped(include_str!("page.js"))) }
+                    script { (PreEscaped(SCRIPT)) }
                 }
             }
         };

@@ -1,7 +1,7 @@
 use super::{
     Axis, Figure,
-    canvas::{self, Grid},
-    style::{HPos, INK, WHITE, colour},
+    canvas::{self, Grid, Stroke},
+    style::{GUIDE, HPos, INK, WHITE, colour},
 };
 use crate::{count, rounded};
 
@@ -20,7 +20,14 @@ pub struct BarChart {
     title: String,
     axis: Axis,
     labels: Vec<String>,
-    values: Vec<f64>,
+    bars: Vec<Bar>,
+}
+
+#[derive(Clone, Copy, Debug)]
+struct Bar {
+    value: f64,
+    margin: f64,
+    is_muted: bool,
 }
 
 impl BarChart {
@@ -30,35 +37,75 @@ impl BarChart {
             title: title.into(),
             axis: axis.into(),
             labels: Vec::new(),
-            values: Vec::new(),
+            bars: Vec::new(),
         }
     }
 
     /// Adds a bar below the others.
     pub fn bar(mut self, label: &str, value: f64) -> Self {
         self.labels.push(label.to_owned());
-        self.values.push(value);
+        self.bars.push(Bar {
+            value,
+            margin: 0.0,
+            is_muted: false,
+        });
+        self
+    }
+
+    /// Gives the last bar an error bar that reaches this far to either side.
+    pub fn margin(mut self, margin: f64) -> Self {
+        if let Some(bar) = self.bars.last_mut().filter(|_| margin.is_finite()) {
+            bar.margin = margin.abs();
+        }
+        self
+    }
+
+    /// Draws the last bar in grey, if its length should not be trusted.
+    pub fn muted(mut self, is_muted: bool) -> Self {
+        if let Some(bar) = self.bars.last_mut() {
+            bar.is_muted = is_muted;
+        }
         self
     }
 
     /// Draws the chart.
     pub fn draw(&self) -> Figure {
-        let with_room_for_text = self.values.iter().map(|value| 1.2 * value);
+        let with_room_for_text = self.bars.iter().map(|bar| 1.2 * (bar.value + bar.margin));
         let x = self.axis.fit(with_room_for_text.chain([0.0]), 0.0);
         let y = Axis::categories(&self.labels).fit([], 0.0).reversed();
-        canvas::draw(&self.title, size_for(self.values.len()), &[], |canvas| {
+        canvas::draw(&self.title, size_for(self.bars.len()), &[], |canvas| {
             let panel = canvas.axes(x, y, Grid::X);
-            for (place, &value) in self.values.iter().enumerate() {
+            for (
+                place,
+                &Bar {
+                    value,
+                    margin,
+                    is_muted,
+                },
+            ) in self.bars.iter().enumerate()
+            {
                 let at = |value, offset: f64| panel.at((value, place as f64 + offset));
                 let end = if self.axis.shows(value) { value } else { 0.0 };
-                canvas.rectangle(at(0.0, -0.33), at(end, 0.33), colour(0).mix(0.85));
+                let (fill, ink) = match is_muted {
+                    true => (GUIDE.mix(0.4), INK),
+                    false => (colour(0).mix(0.85), WHITE),
+                };
+                canvas.rectangle(at(0.0, -0.33), at(end, 0.33), fill);
+                if margin > 0.0 {
+                    let (low, high) = (end - margin, end + margin);
+                    let cap = |side| [at(side, -0.15), at(side, 0.15)];
+                    for line in [[at(low, 0.0), at(high, 0.0)], cap(low), cap(high)] {
+                        canvas.line(&line, INK, 1.25, Stroke::Solid);
+                    }
+                }
                 let text = match value {
                     0.0..1e15 if value.fract() == 0.0 => count(value as usize),
                     _ => rounded(value, 3),
                 };
-                let (x, y) = at(end.max(0.0), 0.0);
+                let (x, y) = at((end + margin).max(0.0), 0.0);
+                let inside = at((end - margin).max(0.0), 0.0).0 - 6.0;
                 match panel.corners.1.0 - x {
-                    ..40.0 => canvas.text(&text, (x - 6.0, y), WHITE, HPos::Right),
+                    ..40.0 => canvas.text(&text, (inside, y), ink, HPos::Right),
                     _ => canvas.text(&text, (x + 6.0, y), INK, HPos::Left),
                 }
             }

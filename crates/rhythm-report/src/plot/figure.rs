@@ -2,6 +2,13 @@ use std::fmt;
 
 use maud::{Markup, PreEscaped, html};
 
+use super::style::{FONT, fit_text, text_width};
+
+/// The size of a footnote's type, the height of its lines, and its margin, in pixels.
+const FOOTNOTE: f64 = 13.0;
+const LINE: f64 = 17.0;
+const MARGIN: f64 = 12.0;
+
 /// A finished plot. It displays as a complete SVG file.
 ///
 /// ```
@@ -45,6 +52,30 @@ impl Figure {
         let titles: Vec<&str> = figures.iter().map(Self::title).collect();
         let size = (width * columns as f64, top);
         Self::new(titles.join("; "), size, PreEscaped(content))
+    }
+
+    /// Writes `text` below the plot, so that a saved plot still says what it shows.
+    #[must_use]
+    pub fn footnote(mut self, text: &str) -> Self {
+        let room = self.width - 2.0 * MARGIN;
+        let mut lines: Vec<String> = Vec::new();
+        for word in text.split_whitespace() {
+            match lines.last_mut() {
+                Some(line) if text_width(&format!("{line} {word}"), FOOTNOTE) < room => {
+                    *line += &format!(" {word}");
+                }
+                _ => lines.push(word.to_owned()),
+            }
+        }
+        for line in lines {
+            let text = html! {
+                text x=(MARGIN) y=(self.height + 8.0) font-family=(FONT) font-size=(FOOTNOTE)
+                    fill="#595959" { (fit_text(&line, FOOTNOTE, room)) }
+            };
+            self.content += &text.0;
+            self.height += LINE;
+        }
+        self
     }
 
     /// The title, as drawn.

@@ -23,3 +23,4 @@ pub use figure::Figure;
 pub use heat_map::HeatMap;
 pub use histogram::Histogram;
 pub use line_chart::LineChart;
+pub(crate) use style::series_colour;

@@ -67,6 +67,11 @@ pub(super) fn colour(index: usize) -> RGBColor {
     PALETTE[index % PALETTE.len()]
 }
 
+/// The same as `#RRGGBB`, for the plots that a page's script draws.
+pub(crate) fn series_colour(index: usize) -> String {
+    colour(index).to_string()
+}
+
 /// About how wide `text` is. The reader's font is unknown, so this errs on the wide side.
 pub(super) fn text_width(text: &str, size: f64) -> f64 {
     text.chars().map(em_width).sum::<f64>() * size

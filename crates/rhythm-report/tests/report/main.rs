@@ -1,6 +1,7 @@
 //! The plots and pages, as their readers meet them.
 
 mod browser;
+mod chromium;
 mod pages;
 mod plots;
 

@@ -1,9 +1,8 @@
-//! The searchable table. Its rows travel as JSON and only a page of them is ever laid out, so it
-//! opens at once however many there are.
+//! The entries and headings of tables.
 
 use std::fmt;
 
-use maud::{Markup, PreEscaped, html};
+use maud::{Markup, html};
 use serde_json::Value;
 
 use crate::{count, number::significant, rounded};
@@ -23,11 +22,26 @@ enum Content {
 const DIGITS: usize = 3;
 
 impl Cell {
+    /// A positive number that is rounded down, so that a q just below a threshold still looks it.
+    ///
+    /// ```
+    /// assert_eq!(rhythm_report::Cell::rounded_down(0.04999).to_string(), "0.0499");
+    /// assert_eq!(rhythm_report::Cell::rounded_down(0.09999).to_string(), "0.0999");
+    /// ```
+    pub fn rounded_down(value: f64) -> Self {
+        let nearest = significant(value, DIGITS);
+        match nearest > value && value > 0.0 {
+            true => nearest - 10_f64.powf(value.log10().floor() + 1.0 - DIGITS as f64),
+            false => nearest,
+        }
+        .into()
+    }
+
     pub(super) fn is_number(&self) -> bool {
         !matches!(self.0, Content::Text(_))
     }
 
-    fn into_json(self) -> Value {
+    pub(super) fn into_json(self) -> Value {
         match self.0 {
             Content::Text(text) => text.into(),
             Content::Count(count) => count.into(),
@@ -93,52 +107,5 @@ pub(super) fn header(
                 @if sortable { button type="button" { (name) } } @else { (name) }
             }
         } } }
-    }
-}
-
-/// The table, with as many of `rows` as fit in `room` bytes.
-pub(super) fn table(
-    columns: &[impl AsRef<str>],
-    rows: impl ExactSizeIterator<Item = Vec<Cell>>,
-    room: usize,
-) -> Markup {
-    /// Bytes for the controls and the note.
-    const FRAME: usize = 2_000;
-
-    let total = rows.len();
-    let mut rows = rows.peekable();
-    let header = header(columns, rows.peek(), true);
-    let room = room.saturating_sub(FRAME + header.0.len());
-    let (mut json, mut kept) = (String::new(), 0);
-    for row in rows {
-        // With no `<` in it, no text can end the script element that holds it.
-        let row = Value::from_iter(row.into_iter().map(Cell::into_json));
-        let row = row.to_string().replace('<', "\\u003c");
-        if json.len() + row.len() >= room {
-            break;
-        }
-        json.push_str(if kept == 0 { "" } else { "," });
-        json.push_str(&row);
-        kept += 1;
-    }
-    html! {
-        .searchable {
-            @if kept < total {
-                p.note {
-                    "To keep this file small, the table holds the first " (count(kept)) " of "
-                    (count(total)) " rows. The result table has them all."
-                }
-            }
-            .controls {
-                input type="search" aria-label="Search the table"
-                    placeholder="Search; separate several ids with commas";
-                output aria-live="polite" {}
-                button.previous type="button" { "Previous" }
-                button.next type="button" { "Next" }
-            }
-            noscript { "This table needs JavaScript." }
-            .wide { table { (header) tbody {} } }
-            script type="application/json" { "[" (PreEscaped(json)) "]" }
-        }
     }
 }
