@@ -21,6 +21,7 @@ pub mod conformance;
 mod downsample;
 pub mod measures;
 mod noise;
+mod pilot;
 mod power;
 mod recording;
 mod schedule;
@@ -31,6 +32,7 @@ mod waveform;
 
 pub use downsample::downsample;
 pub use noise::NoiseModel;
+pub use pilot::Pilot;
 pub use power::Power;
 pub use recording::RecordingSimulation;
 pub use rhythm_core::Error;

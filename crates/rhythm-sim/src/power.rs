@@ -1,6 +1,9 @@
 use rhythm_core::Findings;
 
-use crate::{Error, Simulated, Simulation, measures::Performance};
+use crate::{
+    Error, Pilot, Simulated, Simulation,
+    measures::{Confusion, Performance},
+};
 
 /// Rhythmic rows over all repeats that bring the standard error of a share to about 0.01.
 const RHYTHMIC_ROWS: usize = 2000;
@@ -16,12 +19,49 @@ pub struct Power {
     pub method: String,
     /// The share of rhythmic rows that were called.
     pub found: f64,
-    /// The binomial standard error of that share, from the number of rhythms simulated.
+    /// The standard error of that share: the binomial one, or that between the experiments if it is
+    /// larger.
     pub standard_error: f64,
     /// The share of an experiment's calls that were false, on average: the realised FDR.
     pub false_share: f64,
+    /// The standard error of the false share, found in the same way.
+    pub false_share_error: f64,
     /// The number of experiments simulated.
     pub experiments: usize,
+}
+
+impl Power {
+    fn new(method: String, experiments: &[Confusion], rhythms: usize) -> Self {
+        let calls = experiments.iter().map(|own| own.calls()).sum();
+        let (found, standard_error) = mean_share(
+            experiments,
+            Confusion::sensitivity,
+            rhythms * experiments.len(),
+        );
+        let (false_share, false_share_error) =
+            mean_share(experiments, Confusion::false_share, calls);
+        Self {
+            method,
+            found,
+            standard_error,
+            false_share,
+            false_share_error,
+            experiments: experiments.len(),
+        }
+    }
+}
+
+/// The mean of a share that rests on this many `rows` in all, and its standard error.
+fn mean_share(experiments: &[Confusion], share: fn(Confusion) -> f64, rows: usize) -> (f64, f64) {
+    let (shares, count) = (
+        experiments.iter().copied().map(share),
+        experiments.len() as f64,
+    );
+    let mean = shares.clone().sum::<f64>() / count;
+    let squares: f64 = shares.map(|own| (own - mean).powi(2)).sum();
+    let between = squares / (count * (count - 1.0).max(1.0));
+    let binomial = mean * (1.0 - mean) / rows.max(1) as f64;
+    (mean, between.max(binomial).sqrt())
 }
 
 impl Simulation {
@@ -49,6 +89,20 @@ impl Simulation {
     pub fn power<E: From<Error>>(
         &self,
         fdr: f64,
+        analyse: impl FnMut(&Simulated) -> Result<Vec<Findings>, E>,
+    ) -> Result<Vec<Power>, E> {
+        self.power_like(None, fdr, analyse)
+    }
+
+    /// As [`Simulation::power`], with the noise of a `pilot` in place of the simulation's own. The
+    /// tables are on the scale that the pilot was tested on, so `analyse` should not transform them.
+    ///
+    /// # Errors
+    /// As for [`Simulation::power`].
+    pub fn power_like<E: From<Error>>(
+        &self,
+        pilot: Option<&Pilot>,
+        fdr: f64,
         mut analyse: impl FnMut(&Simulated) -> Result<Vec<Findings>, E>,
     ) -> Result<Vec<Power>, E> {
         Error::check(
@@ -65,34 +119,22 @@ impl Simulation {
         )?;
         let affordable = (MOST.1 / self.rhythmic.saturating_add(self.nulls)).clamp(1, MOST.0);
         let experiments = RHYTHMIC_ROWS.div_ceil(self.rhythmic).min(affordable);
-        let mut powers = Vec::new();
+        let mut methods: Vec<(String, Vec<Confusion>)> = Vec::new();
         for experiment in 0..experiments as u64 {
-            let data = self
-                .clone()
-                .seed(self.seed.wrapping_add(experiment << 32))
-                .run()?;
+            let simulation = self.clone().seed(self.seed.wrapping_add(experiment << 32));
+            let data = match pilot {
+                Some(pilot) => pilot.imitate(simulation)?,
+                None => simulation.run()?,
+            };
             for (index, findings) in analyse(&data)?.into_iter().enumerate() {
-                if index == powers.len() {
-                    let method = findings.method().to_owned();
-                    powers.push(Power {
-                        method,
-                        found: 0.0,
-                        standard_error: 0.0,
-                        false_share: 0.0,
-                        experiments,
-                    });
+                if index == methods.len() {
+                    methods.push((findings.method().to_owned(), Vec::new()));
                 }
                 let calls = Performance::new(findings, data.truth())?.at_fdr(fdr);
-                powers[index].found += calls.sensitivity();
-                powers[index].false_share += calls.false_share();
+                methods[index].1.push(calls);
             }
         }
-        for power in &mut powers {
-            power.found /= experiments as f64;
-            let rhythms = (experiments * self.rhythmic) as f64;
-            power.standard_error = (power.found * (1.0 - power.found) / rhythms).sqrt();
-            power.false_share /= experiments as f64;
-        }
-        Ok(powers)
+        let power = |(method, calls): (String, Vec<_>)| Power::new(method, &calls, self.rhythmic);
+        Ok(methods.into_iter().map(power).collect())
     }
 }
