@@ -7,6 +7,8 @@ use rhythm::{
     report::{Page, Report},
 };
 
+use crate::terminal::say;
+
 /// Whether to write a report, and where.
 #[derive(Args)]
 pub(crate) struct ReportArgs {
@@ -32,6 +34,23 @@ impl ReportArgs {
         let Some(path) = &self.report else {
             return Ok(());
         };
+        let page = make(Self::report(title, input))?;
+        Ok(io::write_file(path, page.to_html())?)
+    }
+
+    /// As [`ReportArgs::write`], but the page's conclusion is said whether or not it is written.
+    pub(crate) fn conclude(
+        &self,
+        title: &str,
+        input: Option<(&Path, &Dataset)>,
+        make: impl FnOnce(Report) -> Result<Page>,
+    ) -> Result<()> {
+        let page = make(Self::report(title, input))?;
+        say(page.conclusion());
+        self.write(title, input, |_| Ok(page))
+    }
+
+    fn report(title: &str, input: Option<(&Path, &Dataset)>) -> Report {
         let file = input
             .and_then(|input| input.0.file_name())
             .filter(|&name| name != "-");
@@ -50,6 +69,6 @@ impl ReportArgs {
                 .iter()
                 .fold(report, |report, unit| report.unit(unit.to_string()));
         }
-        Ok(io::write_file(path, make(report)?.to_html())?)
+        report
     }
 }

@@ -128,6 +128,13 @@ pub(crate) fn share(text: &str) -> Result<f64, &'static str> {
     share.ok_or("it must be a share between 0 and 1, such as 0.05")
 }
 
+/// The options that are not 0, to end a sentence with.
+fn in_use(options: &[(&str, f64)]) -> String {
+    let used = options.iter().filter(|option| option.1 != 0.0);
+    used.map(|(name, value)| format!(", with --{name} {value}"))
+        .collect()
+}
+
 impl SimulationArgs {
     /// Each of `times`, once for each replicate.
     pub(crate) fn design(&self, times: &[f64]) -> Result<Design> {
@@ -144,6 +151,43 @@ impl SimulationArgs {
     pub(crate) fn rows(&self) -> (usize, usize) {
         let rhythmic = (self.rhythmic * f64::from(self.rows)).round() as usize;
         (rhythmic, self.rows as usize - rhythmic)
+    }
+
+    /// A sentence on the rows.
+    pub(crate) fn describe_rows(&self) -> String {
+        let (rhythmic, nulls) = self.rows();
+        let shapes: Vec<_> = self.shape.iter().map(|shape| shape.name()).collect();
+        let mut text = format!(
+            "Each table has {rhythmic} rhythmic rows ({}) and {nulls} without a rhythm ({})",
+            shapes.join(", "),
+            self.null.name()
+        );
+        text += &in_use(&[("gaps", self.gaps), ("drift", self.drift)]);
+        text + ". An amplitude is half of peak to trough."
+    }
+
+    /// A sentence on their noise.
+    pub(crate) fn describe_noise(&self) -> String {
+        let sd = self.sd.unwrap_or(1.0);
+        let kind = match self.noise {
+            Noise::Gaussian => format!("normal with an SD of {sd}"),
+            Noise::HeavyTailed => format!("heavy-tailed with an SD of {sd}"),
+            Noise::LogNormal => format!("log-normal with an SD of {sd} in its logarithm"),
+            Noise::Counts => format!(
+                "that of counts with a dispersion of {}",
+                self.dispersion.unwrap_or(0.05)
+            ),
+        };
+        let others = [
+            ("shared", self.shared),
+            ("white", self.white),
+            ("trend", self.trend),
+        ];
+        format!(
+            "The noise is {kind}, and its correlation from one time to the next is {}{}.",
+            self.ar1,
+            in_use(&others)
+        )
     }
 
     /// One simulation for each amplitude.

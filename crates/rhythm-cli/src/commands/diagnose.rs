@@ -85,7 +85,7 @@ impl Diagnose {
         let output = self.output.output()?;
         let (dataset, examined) = self.examine()?;
         self.report
-            .write("Noise", Some((&self.input.table, &dataset)), |report| {
+            .conclude("Noise", Some((&self.input.table, &dataset)), |report| {
                 Ok(report.diagnosis(&examined))
             })?;
         write(&output, self.show, &examined)

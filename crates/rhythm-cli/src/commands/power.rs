@@ -1,9 +1,15 @@
 use anyhow::Result;
-use clap::Args;
-use rhythm::{Design, io::parse_times, report::PlannedPower, sim::Schedule};
+use clap::{Args, builder::ArgPredicate};
+use rhythm::{
+    Design,
+    io::parse_times,
+    prep::Pipeline,
+    report::{PlannedPower, Report},
+    sim::{Pilot, Schedule},
+};
 
 use crate::{
-    args::{OutputArgs, ReportArgs, ScenarioArgs, TIMES, check_outputs},
+    args::{OutputArgs, PilotArgs, ReportArgs, ScenarioArgs, TIMES, check_outputs},
     failure::usage,
     terminal::{Bar, say},
 };
@@ -13,6 +19,7 @@ Examples:
   rhythm power --times 0,4,...,44 --replicates 2
   rhythm power --times 0,3,...,21 --replicates 3 --amplitude 0.5,1 --sd 0.4 --ar1 0.3
   rhythm power --noise counts --amplitude 0.25,0.5 --rows 15000 --rhythmic 0.1 --planned-only
+  rhythm power --times 0,4,...,44 --replicates 2 --pilot liver.tsv
 
 `found` is the share of rhythms called, and `false_share` the share of calls that are false.
 Beside the planned design stand even ones with the same number of samples.";
@@ -22,6 +29,7 @@ Beside the planned design stand even ones with the same number of samples.";
 #[command(mut_arg("rows", |rows| rows.default_value("10000")))]
 #[command(mut_arg("amplitude", |amplitude| amplitude
     .default_value("1,1.5,2")
+    .default_value_if("pilot", ArgPredicate::IsPresent, "0.25,0.5,1")
     .help("A comma list of amplitudes to try, each one value or LO:HI")))]
 pub(crate) struct Power {
     /// The planned sampling times
@@ -34,6 +42,8 @@ pub(crate) struct Power {
     planned_only: bool,
 
     #[command(flatten)]
+    pilot: PilotArgs,
+    #[command(flatten)]
     scenario: ScenarioArgs,
     #[command(flatten)]
     output: OutputArgs,
@@ -44,14 +54,23 @@ pub(crate) struct Power {
 impl Power {
     pub(crate) fn run(self) -> Result<()> {
         let outputs = self.output.path().into_iter().chain(self.report.path());
-        check_outputs(outputs, &self.scenario.analysis.methods.models)?;
+        let (scenario, fdr) = (&self.scenario, self.scenario.fdr_level);
+        check_outputs(
+            outputs,
+            self.pilot.paths().chain(&scenario.analysis.methods.models),
+        )?;
         let output = self.output.output()?;
-        let (period, lines) = self.lines()?;
+        let (pilot, noise) = self.pilot.learn(&scenario.analysis)?.unzip();
+        let assumptions = [
+            scenario.simulation.describe_rows(),
+            noise.unwrap_or_else(|| scenario.simulation.describe_noise()),
+        ];
+        assumptions.iter().for_each(say);
+        let (period, lines) = self.lines(pilot.as_ref())?;
         self.report
-            .write("What a design can detect", None, |report| {
-                Ok(report
-                    .fdr_level(self.scenario.fdr_level)?
-                    .power(period, &lines))
+            .conclude("What a design can detect", None, |report| {
+                let report = assumptions.into_iter().fold(report, Report::assumption);
+                Ok(report.fdr_level(fdr)?.power(period, &lines))
             })?;
         let header = [
             "design",
@@ -63,6 +82,8 @@ impl Power {
             "found",
             "false_share",
             "found_standard_error",
+            "false_share_standard_error",
+            "caution",
         ];
         Ok(output.write_rows(&header, lines.len(), |index, row| {
             let PlannedPower {
@@ -80,19 +101,17 @@ impl Power {
                 .push(&estimate.method)
                 .push(estimate.found)
                 .push(estimate.false_share)
-                .push(estimate.standard_error);
+                .push(estimate.standard_error)
+                .push(estimate.false_share_error)
+                .push(&lines[index].cautions(period, fdr).join("; "));
         })?)
     }
 
     /// The period, and each method's power in each design at each amplitude.
-    fn lines(&self) -> Result<(f64, Vec<PlannedPower>)> {
+    fn lines(&self, pilot: Option<&Pilot>) -> Result<(f64, Vec<PlannedPower>)> {
         let scenario = &self.scenario;
         let planned = scenario.simulation.design(&self.times)?;
         let (periods, simulations) = scenario.simulations(&planned)?;
-        let ((rhythmic, nulls), fdr) = (scenario.simulation.rows(), scenario.fdr_level);
-        say(format_args!(
-            "share found at FDR {fdr}, of {rhythmic} rhythms among {nulls} null rows"
-        ));
 
         let mut lines = Vec::new();
         for design in self.designs(&planned, periods.middle())? {
@@ -104,18 +123,24 @@ impl Power {
                 &bar,
                 None,
             )?;
+            // The options prepared the pilot, and its imitations are on the resulting scale.
+            let analysis = match pilot {
+                Some(_) => analysis.pipeline(Pipeline::new().without_guessing()),
+                None => analysis,
+            };
             for (simulation, &amplitude) in simulations.iter().zip(&scenario.simulation.amplitude) {
-                let estimates = simulation
-                    .clone()
-                    .design(design.clone())
-                    .power(fdr, |data| {
+                let estimates = simulation.clone().design(design.clone()).power_like(
+                    pilot,
+                    scenario.fdr_level,
+                    |data| {
                         Ok::<_, rhythm::Error>(
                             analysis
                                 .run(data.values(), data.design())?
                                 .findings()
                                 .to_vec(),
                         )
-                    });
+                    },
+                );
                 let estimates = match estimates {
                     Err(error) if design != planned => {
                         let (times, step) = (design.distinct_times().len(), design.step());

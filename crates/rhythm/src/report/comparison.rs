@@ -1,9 +1,11 @@
 //! The report of a [`Comparison`](crate::Comparison).
 
 use super::{
-    BarChart, Cell, Clock, Histogram, LineChart, MOST_GROUPS, Page, Report, count, describe_design,
-    note_groups_left_out, p_histogram, preparation, rounded,
+    BarChart, Cell, Clock, Filter, Histogram, LineChart, Listing, MOST_GROUPS, Page, Report,
+    RowPlots, count, describe_design, listed, note_groups_left_out, p_histogram, preparation,
+    rounded,
     rows::{Part, Rows, TOP_ROWS},
+    samples,
 };
 use crate::{Call, Compared, Error, Table, methods::compare::Estimate};
 
@@ -24,7 +26,7 @@ impl Report {
             time: self.time(table.design(), compared.period()),
         };
         let mut parts = Vec::new();
-        for (group, name) in groups.names().iter().enumerate().take(MOST_GROUPS) {
+        for (group, name) in groups.names().iter().enumerate() {
             let (name, columns) = (Some(name.as_str()), groups.samples(group));
             let design = table.design().select(&columns)?;
             parts.push(Part {
@@ -34,16 +36,19 @@ impl Report {
             });
         }
 
+        let plotted = &parts[..parts.len().min(MOST_GROUPS)];
+
         let page = summary(Page::new(&self.title), compared);
         let page = note_groups_left_out(page, groups.names().len());
-        let page = top_rows(page, &rows, &parts, compared);
-        let page = heat_maps(page, &rows, &parts, compared);
+        let page = top_rows(page, &rows, plotted, compared);
+        let page = heat_maps(page, &rows, plotted, compared);
         let page = estimates(
             page.section("Amplitudes and peak times"),
             &rows,
-            parts.len(),
+            plotted.len(),
             compared,
         );
+        let page = samples::section(page, table, &rows, &parts, &vec![None; parts.len()]);
         let settings = [
             ("Design", describe_design(table.design())),
             ("Groups", groups.names().join(", ")),
@@ -54,21 +59,44 @@ impl Report {
         Ok(all_rows(
             self.with_settings(page, &settings),
             &rows,
+            plotted,
             compared,
         ))
     }
 }
 
+/// What a saved plot must say to be understood alone.
+fn threshold(compared: &Compared) -> String {
+    let names = compared.groups().names();
+    let others = match &names[1..] {
+        few if few.len() < MOST_GROUPS => listed(few),
+        many => format!("{} groups", many.len()),
+    };
+    format!(
+        "{others} against {}, called at q < {}.",
+        names[0],
+        compared.fdr_level()
+    )
+}
+
 fn summary(page: Page, compared: &Compared) -> Page {
     let (fdr, tests) = (compared.fdr_level(), compared.tests());
     let below = |q: &[f64]| count(q.iter().filter(|&&q| q < fdr).count());
-    let page = page.section("Summary").paragraph(&format!(
-        "Of {} rows tested, {} differ in rhythm and {} in baseline, at a false discovery rate of \
-         {fdr}. Differences are counted from {}.",
+    let page = page.section("Summary").conclude(format!(
+        "Of {} rows tested, {} differ in rhythm between the groups and {} in baseline, at a false \
+         discovery rate of {fdr}. Against {}, {} gained a rhythm, {} lost one and {} changed in \
+         amplitude or peak time. {}",
         count(compared.calls().iter().flatten().count()),
         below(compared.q_rhythm()),
         below(compared.q_baseline()),
         compared.groups().names()[0],
+        count(compared.count(Call::Gained)),
+        count(compared.count(Call::Lost)),
+        count(compared.count(Call::Changed)),
+        match compared.notes().is_empty() {
+            true => "The other rows may still differ by less than this study can show.",
+            false => "Read the notes in the summary below, since they limit what this shows.",
+        }
     ));
     let bars = BarChart::new("What became of each rhythm", "Rows");
     let bars = Call::ALL.iter().fold(bars, |bars, &call| {
@@ -78,23 +106,32 @@ fn summary(page: Page, compared: &Compared) -> Page {
         "p-values for a change of rhythm",
         tests.iter().map(|t| t.p_rhythm),
     );
-    (compared.notes().iter().fold(page, |page, note| page.note(note)))
-        .figure(&bars.draw(), "Gained, lost and changed rest on a test of the difference itself. Same means a rhythm with no evidence of change.")
-        .figure(&histogram.draw(), "Changes pile up near 0, and the other rows should lie level, but for those with only a read or two. The dashed line is where all would lie by chance.")
+    (compared.notes().iter().fold(page, |page, note| page.note(&note.to_string())))
+        .figure(&bars.draw().footnote(&threshold(compared)), "Gained, lost and changed rest on a test of the difference itself.")
+        .figure(&histogram.draw().footnote(&threshold(compared)), "Changes pile up near 0, and the other rows should lie level, but for those with only a read or two. The dashed line is where all would lie by chance.")
 }
 
 fn top_rows(page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
-    let top: Vec<usize> = compared.ranked().into_iter().take(TOP_ROWS).collect();
+    let (q, fdr) = (compared.q_rhythm(), compared.fdr_level());
+    let top: Vec<usize> = compared
+        .ranked()
+        .into_iter()
+        .filter(|&row| q[row] < fdr)
+        .take(TOP_ROWS)
+        .collect();
     if top.is_empty() {
         return page;
     }
-    let remark = |row: usize| format!("q = {}", rounded(compared.q_rhythm()[row], 2));
-    let curves = rows.curves(&top, parts, remark, |row, group| {
-        compared.rhythm(row, group)
-    });
-    let caption = "The rows of lowest p for a change of rhythm, with each group's cosine.";
-    page.section("The clearest changes")
-        .figure(&curves, caption)
+    let page = (page.section("The clearest changes"))
+        .paragraph("These are the changes of lowest p, with each group's cosine.");
+    top.into_iter().fold(page, |page, row| {
+        let curves = rows.curves(row, parts, |group| compared.rhythm(row, group));
+        let footnote = format!(
+            "q = {} for a change; called at q < {fdr}",
+            Cell::rounded_down(q[row])
+        );
+        page.figure(&curves.footnote(&footnote), "")
+    })
 }
 
 fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
@@ -129,17 +166,21 @@ fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Com
             counts.join(", then ")
         );
         let maps = rows.heat_maps(title, &order, parts);
-        page = maps
-            .iter()
-            .fold(page.section(title), |page, map| page.figure(map, &caption));
+        page = maps.into_iter().fold(page.section(title), |page, map| {
+            page.figure(&map.footnote(&threshold(compared)), &caption)
+        });
     }
     page
 }
 
 fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared) -> Page {
     let (names, time) = (compared.groups().names(), &rows.time);
-    let cycles =
-        |row: usize, group: usize| compared.q_cycling_in(group)[row] < compared.fdr_level();
+    // A group's own test can pass where the row's test of any rhythm does not.
+    let cycles = |row: usize, group: usize| {
+        compared.q_cycling_in(group)[row] < compared.fdr_level()
+            && compared.calls()[row] != Some(Call::Arrhythmic)
+    };
+    let footnote = threshold(compared);
     let all = || 0..compared.calls().len();
 
     let mut clock = Clock::new("Peak times", time.label("Peak time"), time.period);
@@ -165,8 +206,8 @@ fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared
             );
         }
     }
-    page = (page.figure(&clock.draw(), "The rows that are rhythmic in each group.")).figure(
-        &shifts.draw(),
+    page = (page.figure(&clock.draw().footnote(&footnote), "The rows that are rhythmic in each group, less those called arrhythmic. The sizes of the faces are no test of a difference.")).figure(
+        &shifts.draw().footnote(&footnote),
         "The rows that are rhythmic in both a group and the reference, changed or not.",
     );
 
@@ -182,9 +223,15 @@ fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared
                 .filter(move |&row| compared.calls()[row] == Some(call))
                 .filter_map(pair)
         };
-        let calls = [Call::Same, Call::Changed, Call::Gained, Call::Lost];
-        let largest = calls
+        // The commonest calls come first, so that they do not hide the others.
+        let calls: Vec<Call> = Call::ALL
             .into_iter()
+            .rev()
+            .filter(|&call| call != Call::Arrhythmic)
+            .collect();
+        let largest = calls
+            .iter()
+            .copied()
             .flat_map(with)
             .fold(0.0, |most: f64, (x, y)| most.max(x).max(y));
         let axis = |name: &str| format!("Amplitude in {name} ({})", rows.scale());
@@ -194,18 +241,20 @@ fn estimates(mut page: Page, rows: &Rows<'_>, groups: usize, compared: &Compared
             .fold(chart, |chart, &call| chart.points(call.name(), with(call)));
         let chart = chart.guide([(0.0, 0.0), (largest, largest)]);
         page = page.figure(
-            &chart.draw(),
+            &chart.draw().footnote(&footnote),
             "Half of peak to trough. On the dashed line it is the same in both groups. Crowded points are thinned.",
         );
     }
     page
 }
 
-fn all_rows(page: Page, rows: &Rows<'_>, compared: &Compared) -> Page {
+fn all_rows(page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared) -> Page {
     let headings = rows.headings().chain(["call", "q rhythm", "q baseline"]);
     let mut columns: Vec<String> = headings.map(String::from).collect();
     let (peak, shift) = (rows.time.label("peak time"), rows.time.label("shift"));
+    let mut amplitudes = Vec::new();
     for (group, name) in compared.groups().names().iter().enumerate() {
+        amplitudes.push(columns.len());
         let own = ["amplitude", &peak, &shift, "baseline change"];
         columns.extend(
             own[..if group == 0 { 2 } else { 4 }]
@@ -215,10 +264,11 @@ fn all_rows(page: Page, rows: &Rows<'_>, compared: &Compared) -> Page {
     }
     let mut order = compared.ranked();
     order.extend((0..rows.ids.len()).filter(|&row| compared.calls()[row].is_none()));
-    let line = |row: usize| {
+    let line = |&row: &usize| {
         let call = compared.calls()[row].map_or(compared.tests()[row].status.name(), Call::name);
         let mut cells: Vec<Cell> = rows.naming(row).chain([call.into()]).collect();
-        cells.extend([compared.q_rhythm()[row], compared.q_baseline()[row]].map(Cell::from));
+        cells
+            .extend([compared.q_rhythm()[row], compared.q_baseline()[row]].map(Cell::rounded_down));
         for (group, fit) in compared.fits(row).iter().enumerate() {
             let change = fit
                 .difference
@@ -230,7 +280,27 @@ fn all_rows(page: Page, rows: &Rows<'_>, compared: &Compared) -> Page {
         }
         cells
     };
-    page.section("All rows")
-        .paragraph("By the p-value for a change of rhythm. Search for an id or a call; click a heading to sort.")
-        .searchable(&columns, order.into_iter().map(line))
+    let naming = rows.headings().count();
+    let (call, q) = (naming, naming + 1);
+    let plots = RowPlots {
+        quoted: vec![call, q],
+        footnote: threshold(compared),
+        ..rows.plots(&order, parts, &[], |row, group| compared.rhythm(row, group))
+    };
+    let calls = Call::ALL.iter().map(ToString::to_string).collect();
+    let peaks = amplitudes.iter().map(|amplitude| amplitude + 1);
+    let listing = Listing::new(&columns)
+        .names(naming)
+        .groups(compared.groups().names())
+        .filter("call", Filter::OneOf(calls), [call])
+        .filter("q rhythm below", Filter::Below, [q])
+        .filter("amplitude at least", Filter::AtLeast, amplitudes.iter().copied())
+        .filter(&format!("{peak} from"), Filter::PartOfCycle(rows.time.period), peaks)
+        .help(
+            "Choose a row to plot it, or a heading to sort. “q rhythm” is for any change of amplitude \
+             or peak time, and “q baseline” for a change of level. An amplitude is half of peak to \
+             trough, in the units of the plot.",
+        )
+        .plots(plots);
+    page.lookup(listing, order.iter().map(line))
 }

@@ -1,15 +1,17 @@
 //! The report of an [`Analysis`](crate::Analysis).
 
 use super::{
-    Axis, BarChart, Cell, Clock, Figure, HeatMap, MOST_GROUPS, Page, Report, count,
-    describe_design,
+    Axis, BarChart, Cell, Clock, HeatMap, MOST_GROUPS, Page, Report, count, describe_design,
     diagnosis::autocorrelation,
-    note_groups_left_out, of_group, p_histogram, preparation, rounded,
+    listed,
+    listing::central_peak,
+    note_groups_left_out, of_group, p_histogram, preparation,
     rows::{Part, Rows, TOP_ROWS, thinned},
+    samples,
 };
 use crate::{
-    DEFAULT_SEED, Error, Findings, Outcome, Rhythm, Table, ndarray::Array2,
-    null::diagnostics::Diagnostics, sim::measures::Overlap,
+    DEFAULT_SEED, Error, Findings, Outcome, Table, ndarray::Array2, null::diagnostics::Diagnostics,
+    sim::measures::Overlap,
 };
 
 /// Multiplications to spend on an autocorrelation, and the range of rows that it may look at.
@@ -47,9 +49,21 @@ impl Report {
             time: self.time(table.design(), first.setup().periods().middle()),
         };
 
+        let parts: Vec<Part<'_>> = (outcomes.iter())
+            .map(|outcome| Part {
+                name: outcome.group(),
+                columns: outcome.samples().to_vec(),
+                design: outcome.setup().design().clone(),
+            })
+            .collect();
+
         let mut page = note_groups_left_out(self.summary(outcomes), outcomes.len());
+        for (outcome, part) in outcomes.iter().zip(parts.chunks(1)).take(MOST_GROUPS) {
+            page = self.rhythms(page, &rows, part, outcome);
+        }
+        let shared: Vec<_> = outcomes.iter().map(Outcome::shared_noise).collect();
+        page = samples::section(page, table, &rows, &parts, &shared);
         for outcome in outcomes.iter().take(MOST_GROUPS) {
-            page = self.rhythms(page, &rows, outcome);
             page = self.calibration(page, &rows, outcome);
             page = self.agreement(page, outcome);
         }
@@ -65,7 +79,39 @@ impl Report {
                 .map_or(String::new(), |group| format!("[{group}] "));
             settings.push(("Background", group + background));
         }
-        Ok(self.all_rows(self.with_settings(page, &settings), &rows, outcomes))
+        Ok(self.all_rows(self.with_settings(page, &settings), &rows, &parts, outcomes))
+    }
+
+    fn found(&self, outcomes: &[Outcome]) -> String {
+        let counts = outcomes.iter().take(MOST_GROUPS).map(|outcome| {
+            let own = outcome.first();
+            let group = outcome
+                .group()
+                .map_or(String::new(), |name| format!(" in {name}"));
+            let (called, tested) = (own.discoveries(self.fdr).len(), own.tested());
+            format!("{} of {} tested rows{group}", count(called), count(tested))
+        });
+        let first = outcomes[0].first();
+        let trust = match (outcomes[0].background(), first.notes()) {
+            (None, _) => "These q-values rest on the published p, which is not calibrated, so far more calls may be false than q says.".to_owned(),
+            (_, []) => format!(
+                "Up to about {}% of the rows called are expected to be false, and a row that is not called may still have a weak rhythm.",
+                super::rounded(100.0 * self.fdr, 3)
+            ),
+            _ => "Read the notes in the summary below, since they limit what this shows.".to_owned(),
+        };
+        let groups = match outcomes.len() {
+            1 => "",
+            _ => {
+                " A row that is called in one group and not in another need not differ between them, nor do the counts show a difference: only “rhythm compare” tests that."
+            }
+        };
+        format!(
+            "At q < {}, {} finds a rhythm in {}. {trust}{groups}",
+            self.fdr,
+            first.method(),
+            listed(counts)
+        )
     }
 
     fn summary(&self, outcomes: &[Outcome]) -> Page {
@@ -78,8 +124,14 @@ impl Report {
                 [name].into_iter().chain(counts.map(Cell::from)).collect()
             })
         });
-        let page = Page::new(&self.title).section("Summary");
+        let page = Page::new(&self.title)
+            .conclude(self.found(outcomes))
+            .section("Summary");
         let page = page.table(&["method", &called, "tested", "not tested"], lines);
+        let page = match outcomes.len() {
+            1 => page,
+            _ => page.note("Do not compare the groups by these counts, which also depend on each group's noise and samples. Use “rhythm compare”."),
+        };
         let all = outcomes.iter().flat_map(Outcome::findings);
         let notes: std::collections::BTreeSet<_> = all
             .flat_map(Findings::notes)
@@ -88,25 +140,10 @@ impl Report {
         notes.into_iter().fold(page, |page, note| page.note(&note))
     }
 
-    fn rhythms(&self, page: Page, rows: &Rows<'_>, outcome: &Outcome) -> Page {
-        let (findings, design) = (outcome.first(), outcome.setup().design());
-        let part = |name| Part {
-            name,
-            columns: outcome.samples().to_vec(),
-            design: design.clone(),
-        };
+    fn rhythms(&self, page: Page, rows: &Rows<'_>, part: &[Part<'_>], outcome: &Outcome) -> Page {
+        let findings = outcome.first();
         let mut page = page.section(&of_group("Rhythms", outcome.group()));
-
-        // Peak times are counted from time 0 in each row's own period. The peak nearest to the middle
-        // of the study is the one that rows of different periods can be compared by.
-        let middle = design.start() + design.span() / 2.0;
-        let peak = |row: usize| {
-            let Rhythm {
-                peak_time, period, ..
-            } = findings.fits()[row].rhythm?;
-            let nearest = peak_time + period * ((middle - peak_time) / period).round();
-            Some((row, Rhythm::wrap(nearest, rows.time.period)))
-        };
+        let peak = |row: usize| Some((row, central_peak(outcome, row, rows.time.period)?));
         let mut peaks: Vec<_> = findings
             .discoveries(self.fdr)
             .into_iter()
@@ -115,35 +152,39 @@ impl Report {
         peaks.sort_by(|a, b| a.1.total_cmp(&b.1));
         let (called, peaks): (Vec<usize>, Vec<f64>) = peaks.into_iter().unzip();
         let whose = format!("q < {} by {}", self.fdr, findings.method());
+        let footnote = format!("The {} rows with {whose}.", count(called.len()));
         if called.is_empty() {
             page = page.paragraph(&format!(
                 "No row has {whose}, so there is no heat map or clock face."
             ));
         } else {
-            for map in rows.heat_maps("Rhythmic rows", &called, &[part(outcome.group())]) {
+            for map in rows.heat_maps("Rhythmic rows", &called, part) {
                 page = page.figure(
-                    &map,
-                    &format!("The rows with {whose}. Replicates are averaged, and gaps are grey."),
+                    &map.footnote(&footnote),
+                    "Replicates are averaged. Gaps, and times far from any sample, are grey.",
                 );
             }
             let title = of_group("Peak times", outcome.group());
             let clock = Clock::new(title, rows.time.label("Peak time"), rows.time.period);
             let caption = "The same rows, each at its peak nearest to the middle of the study.";
-            page = page.figure(&clock.series("", peaks).draw(), caption);
+            page = page.figure(&clock.series("", peaks).draw().footnote(&footnote), caption);
         }
 
-        let top: Vec<usize> = findings.ranked().into_iter().take(TOP_ROWS).collect();
-        if top.is_empty() {
-            return page;
+        let is_called = |&row: &usize| findings.q()[row] < self.fdr;
+        let top: Vec<usize> = findings
+            .ranked()
+            .into_iter()
+            .filter(is_called)
+            .take(TOP_ROWS)
+            .collect();
+        if !top.is_empty() {
+            page = page.paragraph("These are the called rows of lowest p, as measured, each with the cosine of its estimates.");
         }
-        let remark = |row: usize| format!("q = {}", rounded(findings.q()[row], 2));
-        let curves = rows.curves(&top, &[part(None)], remark, |row, _| {
-            findings.fits()[row].rhythm
-        });
-        page.figure(
-            &curves,
-            "The rows of lowest p, each with the cosine of its estimates.",
-        )
+        top.into_iter().fold(page, |page, row| {
+            let q = Cell::rounded_down(findings.q()[row]);
+            let curves = rows.curves(row, part, |_| findings.fits()[row].rhythm);
+            page.figure(&curves.footnote(&format!("q = {q}; called at {whose}")), "")
+        })
     }
 
     fn calibration(&self, page: Page, rows: &Rows<'_>, outcome: &Outcome) -> Page {
@@ -173,13 +214,12 @@ impl Report {
                 "There is no plot of the autocorrelation: {error}."
             )),
         };
-        let others = outcome.findings()[1..]
-            .iter()
-            .map(|f| histogram(f).size(356, 240).draw());
-        match others.collect::<Vec<_>>() {
-            others if others.is_empty() => page,
-            others => page.figure(&Figure::grid(&others, 3), "The same for the other methods."),
+        if outcome.findings().len() > 1 {
+            page = page.paragraph("These are the p-values of the other methods.");
         }
+        (outcome.findings()[1..].iter()).fold(page, |page, other| {
+            page.figure(&histogram(other).size(345, 240).draw(), "")
+        })
     }
 
     /// The diagnostics of some of the rows, of the background's imitation of them, and of those
@@ -269,7 +309,8 @@ impl Report {
                 &format!("Every method calls {every} rows, and at least one calls {any}."),
             )
             .figure(
-                &map.draw(),
+                &map.draw()
+                    .footnote(&format!("Rows are called at q < {}.", self.fdr)),
                 "Of the rows that either of two methods calls, the share that both do.",
             )
     }

@@ -2,9 +2,12 @@
 
 use super::{
     Axis, Cell, Figure, HeatMap, Histogram, LineChart, MOST_GROUPS, Page, Report, Time,
-    describe_design, note_groups_left_out, of_group,
+    describe_design, listed, note_groups_left_out, of_group,
 };
-use crate::{Design, Setup, null::diagnostics::Diagnostics};
+use crate::{
+    Background, Design, Setup,
+    null::{Adaptive, diagnostics::Diagnostics},
+};
 
 /// One group's data, and each background's imitation of them.
 #[derive(Clone, Debug)]
@@ -23,10 +26,17 @@ const MOST_MAPPED: usize = 4;
 /// Lines of more points than this get no markers.
 const MOST_MARKED: usize = 30;
 
+/// How far a background's correlation of neighbours may lie below the data's and still be called
+/// close. It is a rule of thumb, which the conclusion states.
+const TOLERATED_SHORTFALL: f64 = 0.05;
+
 impl Report {
     /// The report of a diagnosis of each group.
     pub fn diagnosis(&self, groups: &[Diagnosis]) -> Page {
-        let mut page = note_groups_left_out(Page::new(&self.title), groups.len());
+        let assumption = "Most rows are taken to have no rhythm, so that their correlation is that of \
+            the noise. Only the correlation of neighbouring times enters the conclusion; the plots show the rest.";
+        let mut page =
+            note_groups_left_out(self.opening(verdict(groups), assumption), groups.len());
         let mut settings = Vec::new();
         for (index, diagnosis) in groups.iter().enumerate().take(MOST_GROUPS) {
             let (design, group) = (diagnosis.setup.design(), diagnosis.group.as_deref());
@@ -47,6 +57,56 @@ impl Report {
         }
         self.with_settings(page, &settings)
     }
+}
+
+/// Which backgrounds are less correlated than the data, in any group.
+fn verdict(groups: &[Diagnosis]) -> String {
+    let neighbours = |source: &Diagnostics| source.correlations.at_lag(1).0;
+    let (mut found, mut close, mut short) = (Vec::new(), Vec::new(), Vec::new());
+    for Diagnosis { group, sources, .. } in groups.iter().take(MOST_GROUPS) {
+        let Some((data, backgrounds)) = sources.split_first() else {
+            continue;
+        };
+        let place = group
+            .as_ref()
+            .map_or(String::new(), |name| format!(" in {name}"));
+        found.push(format!("{:.2}{place}", neighbours(data)));
+        for background in backgrounds {
+            let is_close = neighbours(data) - neighbours(background) <= TOLERATED_SHORTFALL;
+            let list = if is_close { &mut close } else { &mut short };
+            if !list.contains(&&background.source) {
+                list.push(&background.source);
+            }
+        }
+    }
+    close.retain(|name| !short.contains(name));
+    // It is meant to lie below data whose rows share noise, so that is no warning.
+    let adaptive = short.iter().position(|name| *name == Adaptive.name());
+    let adaptive = adaptive.map(|place| short.remove(place));
+
+    let mut verdict = format!("Neighbouring times have a correlation of {}", listed(found));
+    if !close.is_empty() {
+        verdict += &format!(
+            ", which is matched to within {TOLERATED_SHORTFALL}, or exceeded, by {}",
+            listed(close)
+        );
+    }
+    verdict += match (short.is_empty(), adaptive) {
+        (true, None) => ". No background shown falls short of it.",
+        _ => ".",
+    };
+    if !short.is_empty() {
+        verdict += &format!(
+            " With {} the correlation is lower, so p-values will be too small unless real rhythms make up the difference.",
+            listed(short)
+        );
+    }
+    if let Some(name) = adaptive {
+        verdict += &format!(
+            " The {name} background is lower, but this does not judge it: it first takes out the noise that rows share, and imitates only the rest."
+        );
+    }
+    verdict
 }
 
 /// One line for each source, with markers if it is short.

@@ -10,6 +10,7 @@ mod listing;
 mod power;
 mod recordings;
 mod rows;
+mod samples;
 
 pub use diagnosis::Diagnosis;
 pub use power::PlannedPower;
@@ -39,6 +40,7 @@ pub struct Report {
     unit: Option<String>,
     fdr: f64,
     settings: Vec<(String, String)>,
+    assumptions: Vec<String>,
 }
 
 /// Plots are drawn for at most this many groups, which bounds the size of a page.
@@ -52,6 +54,7 @@ impl Report {
             unit: None,
             fdr: 0.05,
             settings: Vec::new(),
+            assumptions: Vec::new(),
         }
     }
 
@@ -75,6 +78,19 @@ impl Report {
     pub fn setting(mut self, name: impl Into<String>, value: impl ToString) -> Self {
         self.settings.push((name.into(), value.to_string()));
         self
+    }
+
+    /// Adds a sentence on what a power study, evaluation or diagnosis takes for granted.
+    pub fn assumption(mut self, sentence: impl Into<String>) -> Self {
+        self.assumptions.push(sentence.into());
+        self
+    }
+
+    /// A page that opens with `conclusion`, the assumptions given, and one `more`.
+    fn opening(&self, conclusion: String, more: &str) -> Page {
+        let page = Page::new(&self.title).conclude(conclusion);
+        let assumptions = self.assumptions.iter().map(String::as_str).chain([more]);
+        assumptions.fold(page.section("Assumptions"), Page::paragraph)
     }
 
     /// Adds a last section with the settings given and `more`.
@@ -136,7 +152,68 @@ impl Time {
         let times = design.distinct_times().iter().enumerate();
         let ticks = times.map(|(place, &time)| (place as f64, rounded(time, 4)));
         let stride = design.distinct_times().len().div_ceil(12);
-        Axis::new(self.label("Time")).ticks(ticks.step_by(stride))
+        let name = match is_even(design) {
+            true => "Time",
+            false => "Times in order, not to scale",
+        };
+        Axis::new(self.label(name)).ticks(ticks.step_by(stride))
+    }
+
+    /// Equal slices of the study, each with the distinct time that it shows, and their axis. A slice
+    /// that is over half a step from every sample shows none.
+    fn slices(&self, design: &Design) -> (Vec<Option<usize>>, Axis) {
+        let (times, step) = (design.distinct_times(), design.step());
+        if is_even(design) {
+            return ((0..times.len()).map(Some).collect(), self.columns(design));
+        }
+        let slices = times.len().max(FEWEST_SLICES);
+        let width = (design.span() + step) / slices as f64;
+        let first = design.start() - step / 2.0 + width / 2.0;
+        let nearest = |slice: usize| {
+            let middle = first + width * slice as f64;
+            let distance = |place: usize| (times[place] - middle).abs();
+            let after = times.partition_point(|&time| time < middle);
+            (after.saturating_sub(1)..times.len().min(after + 1))
+                .min_by(|&a, &b| distance(a).total_cmp(&distance(b)))
+                .filter(|&place| distance(place) <= step.max(width) * 0.500_001)
+        };
+        let mut labelled = times.to_vec();
+        labelled.dedup_by(|time, last| *time - *last < design.span() / 10.0);
+        let ticks = labelled
+            .iter()
+            .map(|&time| ((time - first) / width, rounded(time, 4)));
+        let axis = Axis::new(self.label("Time")).ticks(ticks);
+        ((0..slices).map(nearest).collect(), axis)
+    }
+}
+
+/// About one for each pixel of a heat map's width.
+const FEWEST_SLICES: usize = 400;
+
+fn is_even(design: &Design) -> bool {
+    design.distinct_times().len() < 3 || design.grid().is_some_and(|grid| grid.is_full())
+}
+
+/// A share as a whole percentage.
+fn percent(share: f64) -> String {
+    format!("{:.0}%", 100.0 * share)
+}
+
+/// Whether a false share is above the rate promised by more than chance explains, or so far above
+/// it that it should not be trusted anyway.
+fn is_excessive(false_share: f64, standard_error: f64, fdr: f64) -> bool {
+    false_share > fdr + (2.0 * standard_error).min(fdr)
+}
+
+/// Items as in a sentence: "a, b and c".
+fn listed(items: impl IntoIterator<Item = impl AsRef<str>>) -> String {
+    let items: Vec<String> = items
+        .into_iter()
+        .map(|item| item.as_ref().to_owned())
+        .collect();
+    match items.split_last() {
+        Some((last, rest)) if !rest.is_empty() => format!("{} and {last}", rest.join(", ")),
+        _ => items.concat(),
     }
 }
 
@@ -177,4 +254,22 @@ fn note_groups_left_out(page: Page, groups: usize) -> Page {
 fn p_histogram(title: &str, p: impl IntoIterator<Item = f64>) -> Histogram {
     let histogram = Histogram::new(title, Axis::new("p-value").range(0.0, 1.0), "Rows");
     histogram.series("", p).uniform_guide()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn uneven_times_keep_their_distances_in_a_heat_map() {
+        let design = Design::new([0.0, 2.0, 4.0, 6.0, 18.0]).unwrap();
+        let (slices, _) = Report::new("").time(&design, 24.0).slices(&design);
+        let runs = slices
+            .chunk_by(|a, b| a == b)
+            .map(|run| (run[0], run.len()));
+        // The 400 slices cover -1 to 19, so there are 20 to the hour.
+        let mut expected: Vec<_> = (0..5).map(|time| (Some(time), 40)).collect();
+        expected.insert(4, (None, 200));
+        assert_eq!(runs.collect::<Vec<_>>(), expected);
+    }
 }

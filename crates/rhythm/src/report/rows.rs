@@ -1,13 +1,13 @@
 //! Plots of a table's own rows.
 
-use super::{Axis, Figure, HeatMap, LineChart, Time, count};
+use super::{Axis, Course, Figure, HeatMap, LineChart, RowPlots, Time, count};
 use crate::{
     Design, Rhythm,
     ndarray::{Array2, ArrayView2, Axis as Dimension, concatenate},
     prep::{Prepared, Transform},
 };
 
-/// The rows that get a plot of their own.
+/// The rows whose plots are shown without being asked for.
 pub(super) const TOP_ROWS: usize = 9;
 
 /// The points in one such plot, beyond which neighbours in time are averaged.
@@ -23,6 +23,21 @@ pub(super) struct Part<'a> {
     pub(super) design: Design,
 }
 
+impl Part<'_> {
+    /// The `value` of each sample in order of time, to be plotted with as many other `parts`.
+    fn points(&self, parts: usize, value: impl Fn(usize) -> f64) -> Vec<f64> {
+        let neighbours = (self.design.samples() * parts).div_ceil(MOST_POINTS);
+        let points = self.design.order().chunks(neighbours);
+        points
+            .map(|samples| mean(samples.iter().map(|&sample| value(sample))))
+            .collect()
+    }
+
+    fn times(&self, parts: usize) -> Vec<f64> {
+        self.points(parts, |sample| self.design.times()[sample])
+    }
+}
+
 /// The values as they were tested.
 pub(super) struct Rows<'a> {
     pub(super) ids: &'a [String],
@@ -33,7 +48,7 @@ pub(super) struct Rows<'a> {
 }
 
 /// The mean of those that are finite.
-fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
+pub(super) fn mean(values: impl Iterator<Item = f64> + Clone) -> f64 {
     let known = values.filter(|value| value.is_finite());
     let count = known.clone().count() as f64;
     known
@@ -58,47 +73,81 @@ impl Rows<'_> {
         }
     }
 
-    /// One small plot for each of `rows`, with each part's points and fitted curve.
+    /// A small plot of `row`, with each part's points and fitted curve.
     pub(super) fn curves(
         &self,
-        rows: &[usize],
+        row: usize,
         parts: &[Part<'_>],
-        remark: impl Fn(usize) -> String,
-        rhythm: impl Fn(usize, usize) -> Option<Rhythm>,
+        rhythm: impl Fn(usize) -> Option<Rhythm>,
     ) -> Figure {
-        let plot = |&row: &usize| {
-            let title = format!("{}  ({})", self.ids[row], remark(row));
-            let level = format!("Level ({})", self.scale());
-            let mut chart = LineChart::new(title, self.time.axis("Time"), level).size(356, 260);
-            for (
-                index,
-                Part {
-                    name,
-                    columns,
-                    design,
-                },
-            ) in parts.iter().enumerate()
-            {
-                let label = name.unwrap_or_default();
-                let neighbours = (design.samples() * parts.len()).div_ceil(MOST_POINTS);
-                let points = design.order().chunks(neighbours).map(|samples| {
-                    let time = mean(samples.iter().map(|&i| design.times()[i]));
-                    (
-                        time,
-                        mean(samples.iter().map(|&i| self.values[[row, columns[i]]])),
-                    )
-                });
-                chart = chart.points(label, points);
-                if let Some(rhythm) = rhythm(row, index) {
-                    let steps = (32.0 * design.span() / rhythm.period).clamp(60.0, 600.0) as u16;
-                    let times = (0..=steps)
-                        .map(|i| design.start() + design.span() * f64::from(i) / f64::from(steps));
-                    chart = chart.line(label, times.map(|time| (time, rhythm.value_at(time))));
-                }
+        let symbol = self.annotations.first().map_or("", |own| &own.cells[row]);
+        let title = format!("{} {symbol}", self.ids[row]);
+        let mut chart =
+            LineChart::new(title.trim_end(), self.time.axis("Time"), self.level()).size(345, 260);
+        for (index, part) in parts.iter().enumerate() {
+            let (label, design) = (part.name.unwrap_or_default(), &part.design);
+            let values = part.points(parts.len(), |i| self.values[[row, part.columns[i]]]);
+            chart = chart.points(label, part.times(parts.len()).into_iter().zip(values));
+            if let Some(rhythm) = rhythm(index) {
+                let steps = (32.0 * design.span() / rhythm.period).clamp(60.0, 600.0) as u16;
+                let times = (0..=steps)
+                    .map(|i| design.start() + design.span() * f64::from(i) / f64::from(steps));
+                chart = chart.line(label, times.map(|time| (time, rhythm.value_at(time))));
             }
-            chart.draw()
+        }
+        chart.draw()
+    }
+
+    fn level(&self) -> String {
+        format!("Level ({})", self.scale())
+    }
+
+    /// The same plot for the page to draw of any row, given the `order` of the rows in its table.
+    /// `adjusted` has the values of each part as the detectors saw them, where those differ.
+    pub(super) fn plots<'a>(
+        &'a self,
+        order: &'a [usize],
+        parts: &'a [Part<'_>],
+        adjusted: &'a [Option<ArrayView2<'_, f64>>],
+        rhythm: impl Fn(usize, usize) -> Option<Rhythm> + 'a,
+    ) -> RowPlots<'a> {
+        let mut views = vec!["as measured".to_owned()];
+        if adjusted.iter().any(Option::is_some) {
+            views.push("as adjusted for shared noise".to_owned());
+        }
+        let course = move |row: usize, (index, part): (usize, &Part<'_>)| {
+            let measured = part.points(parts.len(), |i| self.values[[row, part.columns[i]]]);
+            let adjusted = match adjusted.get(index) {
+                Some(Some(values)) => part.points(parts.len(), |i| values[[row, i]]),
+                _ => measured.clone(),
+            };
+            Course {
+                views: vec![measured, adjusted],
+                rhythm: rhythm(row, index),
+            }
         };
-        Figure::grid(&rows.iter().map(plot).collect::<Vec<_>>(), 3)
+        let series = |part: &Part<'_>| {
+            (
+                part.name.unwrap_or_default().to_owned(),
+                part.times(parts.len()),
+            )
+        };
+        RowPlots {
+            time_label: self.time.label("Time"),
+            level_label: self.level(),
+            period: self.time.period,
+            views,
+            series: parts.iter().map(series).collect(),
+            quoted: Vec::new(),
+            footnote: String::new(),
+            courses: Box::new(move |place| {
+                parts
+                    .iter()
+                    .enumerate()
+                    .map(|part| course(order[place], part))
+                    .collect()
+            }),
+        }
     }
 
     /// One heat map for each part, with `rows` from top to bottom. Replicates are averaged, and a row
@@ -121,10 +170,11 @@ impl Rows<'_> {
         };
         let draw = |(part, centred): (&Part<'_>, Array2<f64>)| {
             let scores = centred / sds.view().insert_axis(Dimension(1));
-            let (title, times) = (
-                super::of_group(title, part.name),
-                self.time.columns(&part.design),
-            );
+            let (slices, times) = self.time.slices(&part.design);
+            let scores = Array2::from_shape_fn((scores.nrows(), slices.len()), |(line, slice)| {
+                slices[slice].map_or(f64::NAN, |time| scores[[line, time]])
+            });
+            let title = super::of_group(title, part.name);
             let map = HeatMap::new(title, scores.view(), times, names.clone());
             map.diverging("Level (SD from the mean)", 2.0).draw()
         };

@@ -1,7 +1,7 @@
 //! Reports made from real results.
 
 use rhythm::{
-    Analysis, Comparison, Design, Groups, Table, methods,
+    Analysis, Comparison, Design, Groups, Rhythm, Table, methods,
     ndarray::Array2,
     null::Calibration,
     prep::{Pipeline, Transform},
@@ -127,5 +127,87 @@ fn results_are_never_drawn_over_other_values() {
         report
             .detection(&table.select_rows(&[0]).unwrap(), &outcomes)
             .is_err()
+    );
+}
+
+/// The columns and rows of a page's searchable table.
+fn listing(html: &str) -> serde_json::Value {
+    let json = html.split_once("application/json\">").unwrap().1;
+    serde_json::from_str(json.split_once("</script>").unwrap().0).unwrap()
+}
+
+#[test]
+fn the_table_gives_the_peak_that_the_clock_face_counts() {
+    // Its first peak is at 2, but those seen are at 2 + 21 n, and 65 is 17 by the clock.
+    let design = Design::new((20..44).map(|step| 2.0 * f64::from(step))).unwrap();
+    let rhythm = Rhythm::new(21.0, 2.0, 1.0, 0.0);
+    let values = Array2::from_shape_fn((1, 24), |(_, i)| rhythm.value_at(design.times()[i]));
+    let table = Table::new(vec!["g".into()], design, values).unwrap();
+    let outcome = Analysis::new().run(table.values(), table.design()).unwrap();
+    let listing = listing(
+        &Report::new("")
+            .detection(&table, &[outcome])
+            .unwrap()
+            .to_html(),
+    );
+    assert_eq!(listing["columns"][2], "peak time (h)");
+    assert!((listing["rows"][0][2].as_f64().unwrap() - 17.0).abs() < 0.3);
+}
+
+#[test]
+fn groups_that_do_not_differ_are_not_shown_as_if_they_did() {
+    let table = simulated(Design::replicated(8, 3.0, 4).unwrap(), 200);
+    let (values, design, labels) = (table.values(), table.design(), ["a", "b"].repeat(16));
+    let outcomes = Analysis::new().run_groups(values, design, &labels).unwrap();
+    let page = Report::new("").detection(&table, &outcomes).unwrap();
+    assert!(
+        page.conclusion()
+            .contains("only “rhythm compare” tests that")
+    );
+
+    let groups = Groups::new(labels).unwrap();
+    let compared = Comparison::new().run(values, design, &groups).unwrap();
+    let page = Report::new("").comparison(&table, &compared).unwrap();
+    assert!(page.conclusion().contains(" 0 differ in rhythm"));
+    assert!(!page.to_html().contains("The clearest changes"));
+}
+
+#[test]
+fn a_bad_sample_is_named_and_its_technical_replicates_are_adjusted_alike() {
+    let clean = simulated(Design::replicated(12, 4.0, 2).unwrap(), 2000);
+    let noise = Simulation::new(clean.design().clone())
+        .rows(0, 2000)
+        .seed(9)
+        .run()
+        .unwrap();
+    // Each animal is measured twice, and the sixth is four times as noisy as the others.
+    let values = Array2::from_shape_fn((2000, 48), |(row, column)| {
+        let extra = if column / 2 == 5 { 4.0 } else { 0.0 };
+        clean.values()[[row, column / 2]] + extra * noise.values()[[row, 0]]
+    });
+    let animals = (0..48).map(|column| format!("mouse{}", column / 2));
+    let design = Design::replicated(12, 4.0, 4)
+        .unwrap()
+        .with_subjects(animals)
+        .unwrap();
+    let table = Table::new(clean.ids().to_vec(), design, values).unwrap();
+    let table = table
+        .with_sample_names((0..48).map(|column| format!("s{column}")).collect())
+        .unwrap();
+    let outcome = Analysis::new().run(table.values(), table.design()).unwrap();
+
+    let adjusted = outcome.adjusted().unwrap();
+    assert_eq!(adjusted.dim(), (2000, 48));
+    assert_eq!(adjusted.column(10), adjusted.column(11));
+    assert!(adjusted.column(10).std(1.0) < 0.8 * table.values().column(10).std(1.0));
+    let html = Report::new("")
+        .detection(&table, &[outcome])
+        .unwrap()
+        .to_html();
+    assert!(html.contains("count for little: s10 (0.") && html.contains("), s11 (0."));
+    assert!(figures(&html).contains(&"Sample weights"));
+    assert_eq!(
+        listing(&html)["plots"]["views"].as_array().unwrap().len(),
+        2
     );
 }

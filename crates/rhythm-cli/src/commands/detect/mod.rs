@@ -37,6 +37,10 @@ pub(crate) struct Detect {
     #[command(flatten)]
     report: ReportArgs,
 
+    /// Count and plot the rows whose q is below this; the results hold every row
+    #[arg(long, value_name = "Q", default_value = "0.05", value_parser = level, help_heading = "Analysis")]
+    fdr_level: f64,
+
     /// Also write the fitted value of each row at each sample
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     fitted: Option<PathBuf>,
@@ -45,6 +49,14 @@ pub(crate) struct Detect {
     #[arg(long, value_name = "FILE", help_heading = "Output")]
     #[arg(value_parser = crate::args::file_of(&["json"]))]
     record: Option<PathBuf>,
+}
+
+fn level(text: &str) -> Result<f64, &'static str> {
+    let level = text
+        .parse()
+        .ok()
+        .filter(|&level| level > 0.0 && level < 1.0);
+    level.ok_or("it must lie between 0 and 1, such as 0.05")
 }
 
 impl Detect {
@@ -78,7 +90,7 @@ impl Detect {
         let parts = methods.len() * crate::args::groups(&dataset).len();
         output.check(parts * dataset.table.ids().len())?;
         let outcomes = self.analysis.analyse(&dataset, files.as_mut())?;
-        summary::print(&outcomes, dataset.table.sample_names());
+        summary::print(&outcomes, dataset.table.sample_names(), self.fdr_level);
 
         // The results come last, since a closed pipe ends the run.
         if let Some(fitted) = fitted {
@@ -90,7 +102,9 @@ impl Detect {
         self.report
             .write("Rhythms", Some((&self.input.table, &dataset)), |report| {
                 let report = report.setting("Seed", self.analysis.calibration.seed);
-                Ok(report.detection(&dataset.table, &outcomes)?)
+                Ok(report
+                    .fdr_level(self.fdr_level)?
+                    .detection(&dataset.table, &outcomes)?)
             })?;
         Ok(export::write_results(&output, &dataset.table, &outcomes)?)
     }

@@ -6,9 +6,7 @@ use rhythm::{Findings, Flags, Outcome, Status};
 
 use crate::{args::say_outlying, terminal::say};
 
-const FDR: f64 = 0.05;
-
-pub(super) fn print(outcomes: &[Outcome], names: &[String]) {
+pub(super) fn print(outcomes: &[Outcome], names: &[String], fdr: f64) {
     let Some(first) = outcomes.first() else {
         return;
     };
@@ -28,20 +26,23 @@ pub(super) fn print(outcomes: &[Outcome], names: &[String]) {
             say_outlying(&group, shared, |sample| &names[outcome.samples()[sample]]);
         }
         for findings in outcome.findings() {
-            say(format_args!("{group}{}", counts(findings)));
+            say(format_args!("{group}{}", counts(findings, fdr)));
         }
         let notes = outcome.findings().iter().flat_map(Findings::notes);
         for note in notes.filter(|&note| noted.insert(note.to_string())) {
             say(format_args!("{group}note: {note}"));
         }
     }
+    if outcomes.len() > 1 {
+        say("these counts do not show that the groups differ; `rhythm compare` tests that");
+    }
 }
 
-fn counts(findings: &Findings) -> String {
-    let (fits, calls) = (findings.fits(), findings.discoveries(FDR));
+fn counts(findings: &Findings, fdr: f64) -> String {
+    let (fits, calls) = (findings.fits(), findings.discoveries(fdr));
     let (method, tested) = (findings.method(), findings.tested());
     let mut line = format!(
-        "{method}: {} of {tested} tested rows have q < {FDR}",
+        "{method}: {} of {tested} tested rows have q < {fdr}",
         calls.len()
     );
 

@@ -45,7 +45,7 @@ pub(super) fn evaluate(command: &Evaluate, positives: &Path) -> Result<Vec<Score
     ));
 
     let outcomes = command.scenario.analysis.analyse(&dataset, None)?;
-    command.report.write(
+    command.report.conclude(
         "Known genes",
         Some((&command.input.table, &dataset)),
         |report| {

@@ -3,6 +3,7 @@
 use anyhow::Result;
 use rhythm::{
     io::Output,
+    report::Report,
     sim::{Shape, Spread, measures::Performance},
 };
 
@@ -54,13 +55,20 @@ pub(super) fn evaluate(
             });
         }
     }
-    report.write("Methods on simulated rows", None, |report| {
+    let assumptions = [
+        scenario.simulation.describe_rows(),
+        scenario.simulation.describe_noise(),
+    ];
+    say(&assumptions[1]);
+    report.conclude("Methods on simulated rows", None, |report| {
         let name = |trial: &Trial| format!("{}, amplitude {}", trial.shape.name(), trial.amplitude);
         let named: Vec<_> = trials
             .iter()
             .map(|trial| (name(trial), &trial.methods[..]))
             .collect();
-        Ok(report
+        Ok(assumptions
+            .into_iter()
+            .fold(report, Report::assumption)
             .fdr_level(scenario.fdr_level)?
             .evaluation(&design, periods.middle(), &named))
     })?;
