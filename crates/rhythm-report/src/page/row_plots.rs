@@ -11,7 +11,7 @@ use serde_json::{Value, json};
 use super::listing::embedded;
 use crate::plot::series_colour;
 
-/// The byte of a missing value. Those below it are levels, of which a plot has more than pixels.
+/// The byte of a missing value. Those below it are levels, each under a pixel tall in a plot.
 const GAP: u8 = u8::MAX;
 
 /// How to plot any row of a [`Listing`](super::Listing).

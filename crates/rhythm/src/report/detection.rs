@@ -41,12 +41,18 @@ impl Report {
         }
         let first = &outcomes[0];
         let values = self.tested(table, first.prepared())?;
+        let periods = first.setup().periods();
+        let mut time = self.time(table.design(), periods.middle());
+        // Peak times in hours are read as times of day, whatever the middle of the range searched.
+        if ["h", "hours"].contains(&time.unit.as_str()) && periods.contains(24.0) {
+            time.period = 24.0;
+        }
         let rows = Rows {
             ids: table.ids(),
             annotations: table.annotations(),
             values: values.view(),
             prepared: first.prepared(),
-            time: self.time(table.design(), first.setup().periods().middle()),
+            time,
         };
 
         let parts: Vec<Part<'_>> = (outcomes.iter())
@@ -70,7 +76,7 @@ impl Report {
         let mut settings = vec![
             ("Design", describe_design(table.design())),
             ("Preparation", preparation(first.prepared())),
-            ("Periods searched", first.setup().periods().to_string()),
+            ("Periods searched", periods.to_string()),
         ];
         for outcome in outcomes {
             let background = outcome.background().unwrap_or("none: p is the published p");

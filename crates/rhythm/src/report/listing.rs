@@ -80,11 +80,20 @@ impl Report {
             .names(naming)
             .groups(outcomes.iter().filter_map(Outcome::group))
             .filter("q below", Filter::Below, in_each_group("q"))
-            .filter("amplitude at least", Filter::AtLeast, in_each_group("amplitude"))
-            .filter(&format!("{peak} from"), Filter::PartOfCycle(rows.time.period), in_each_group(&peak))
+            .filter(
+                "amplitude at least",
+                Filter::AtLeast,
+                in_each_group("amplitude"),
+            )
+            .filter(
+                &format!("{peak} from"),
+                Filter::PartOfCycle(rows.time.period),
+                in_each_group(&peak),
+            )
             .help(format!(
-                "Choose a row to plot it, or a heading to sort. The estimates and curves are those \
-                 of {method}, and an amplitude is half of peak to trough, in the units of the plot. \
+                "Choose a row to plot it, or a heading to sort. The curve is the plain cosine of \
+                 the estimates of {method}, without any trend or damping. \
+                 An amplitude is half of peak to trough, in the units of the plot. \
                  The peak time is that of the peak nearest to the middle of the study, as on the \
                  clock face. The result table's peak_time is the first peak after time 0, which \
                  differs where a row's period is not {}.",

@@ -1,7 +1,7 @@
 //! Reports made from real results.
 
 use rhythm::{
-    Analysis, Comparison, Design, Groups, Rhythm, Table, methods,
+    Analysis, Comparison, Design, Groups, PeriodRange, Rhythm, Table, methods,
     ndarray::Array2,
     null::Calibration,
     prep::{Pipeline, Transform},
@@ -47,6 +47,11 @@ fn fifty_thousand_rows_by_all_methods_fit_in_ten_megabytes() {
         .to_html();
     println!("{} bytes", html.len());
     assert!(html.len() < 10_000_000);
+    let plots = &listing(&html)["plots"];
+    let plotted =
+        plots["records"].as_str().unwrap().len() as u64 / plots["recordLength"].as_u64().unwrap();
+    println!("{plotted} rows have a plot");
+    assert!(plotted > 25_000);
     assert!(html.matches("[\"ENSMUSG").count() == 50_000);
 
     let figures = figures(&html);
@@ -143,7 +148,8 @@ fn the_table_gives_the_peak_that_the_clock_face_counts() {
     let rhythm = Rhythm::new(21.0, 2.0, 1.0, 0.0);
     let values = Array2::from_shape_fn((1, 24), |(_, i)| rhythm.value_at(design.times()[i]));
     let table = Table::new(vec!["g".into()], design, values).unwrap();
-    let outcome = Analysis::new().run(table.values(), table.design()).unwrap();
+    let analysis = Analysis::new().periods(PeriodRange::new(20.0, 30.0).unwrap());
+    let outcome = analysis.run(table.values(), table.design()).unwrap();
     let listing = listing(
         &Report::new("")
             .detection(&table, &[outcome])
