@@ -18,7 +18,7 @@ pub(crate) fn of(learnt: &Learnt) -> String {
             .map(ToString::to_string),
     );
     let mut found = vec![
-        match setup.design().distinct_times().len() >= FEWEST_TIMES {
+        match setup.design().distinct_times().len() >= FEWEST_TIMES || noise.coefficient() >= 0.02 {
             true => format!("mean AR(1) coefficient {:.2}", noise.coefficient()),
             false => format!(
                 "under {FEWEST_TIMES} distinct times, so the times are taken as independent"

@@ -16,7 +16,8 @@ use super::{
     orderly::{Fitted, Kinds, Target},
 };
 
-/// With fewer distinct times, a sharp rhythm cannot be told from correlated noise.
+/// With fewer distinct times, a sharp rhythm cannot be told from correlated noise, unless the
+/// replicates are series that show the correlation too.
 pub(crate) const FEWEST_TIMES: usize = 8;
 
 /// What each kind must gain in log likelihood to be as probable as not. Fitting its size by chance
@@ -72,7 +73,7 @@ impl Evidence {
         possible.set(Kinds::SHARED, design.has_replicates());
         possible.set(
             Kinds::CORRELATION,
-            design.distinct_times().len() >= FEWEST_TIMES,
+            design.distinct_times().len() >= FEWEST_TIMES || design.has_replicates(),
         );
         let target = Target::new(
             setup,

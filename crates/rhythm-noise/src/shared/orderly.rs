@@ -14,7 +14,9 @@ use rhythm_core::{
 };
 
 use super::{
-    Subspaces, nuisance_and_rhythm,
+    Subspaces,
+    evidence::FEWEST_TIMES,
+    nuisance_and_rhythm,
     spectrum::{floored, misfit},
     tracks::Tracks,
 };
@@ -217,7 +219,7 @@ impl<'a> Target<'a> {
             .then(|| eigenvalues(&between(&orderly), &between(measured)))
             .flatten()
             .unwrap_or_default();
-        let (noise, tracks_share) = noise_at(kinds, &point).ok()?;
+        let (noise, tracks_share) = noise_at(self.design, kinds, &point).ok()?;
         Some(Fitted {
             noise,
             tracks_share,
@@ -240,7 +242,7 @@ struct Search<'a> {
 
 /// The noise at a point of the search, whose coordinates are free of bounds, and the share of its
 /// correlation that [`Tracks`] have.
-fn noise_at(kinds: Kinds, point: &[f64]) -> Result<(Noise, f64), Error> {
+fn noise_at(design: &Design, kinds: Kinds, point: &[f64]) -> Result<(Noise, f64), Error> {
     let mut point = point.iter().copied();
     let mut next = |kind: Kinds| {
         kinds
@@ -254,14 +256,17 @@ fn noise_at(kinds: Kinds, point: &[f64]) -> Result<(Noise, f64), Error> {
         .with_white(share(next(Kinds::CORRELATION)))?
         .with_shared(share(next(Kinds::SHARED)))?
         .with_trend(next(Kinds::TREND).sinh().powi(2).min(1e6))?;
-    Ok((noise, share(next(Kinds::CORRELATION))))
+    let tracks_share = share(next(Kinds::CORRELATION));
+    // With few times, only the tracks can tell correlation from a sharp rhythm.
+    let is_short = design.distinct_times().len() < FEWEST_TIMES;
+    Ok((noise, if is_short { 1.0 } else { tracks_share }))
 }
 
 impl Search<'_> {
     /// The covariance at a point of the search, with the
     /// logarithm of its determinant in the residual directions.
     fn covariance(&self, point: &[f64]) -> Result<(Array2<f64>, f64), Error> {
-        let (noise, tracks_share) = noise_at(self.kinds, point)?;
+        let (noise, tracks_share) = noise_at(self.target.design, self.kinds, point)?;
         let nuisance = self.target.nuisance.with_noise(self.target.design, noise);
         let (mut covariance, mut ln_determinant) =
             (nuisance.covariance(), nuisance.ln_determinant());

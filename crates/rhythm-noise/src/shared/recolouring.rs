@@ -305,9 +305,10 @@ fn passed_on(coefficients: &Array2<f64>, directions: &Directions) -> Option<f64>
     let shared = directions
         .variances
         .mapv(|variance| (1.0 - directions.unit / variance).max(0.0));
-    let on_average = shared.powi(3).mean()?;
+    let on_average = shared.powi(6).mean()?;
+    // Only strong factors: the coefficients of weak ones are mostly their own error.
     let found = symmetric_eigenvalues(
-        (coefficients.t().to_owned() * &shared)
+        (coefficients.t().to_owned() * &shared.powi(4))
             .dot(coefficients)
             .view(),
     )?;
