@@ -130,6 +130,14 @@ fn one_cycle_of_replicates_is_calibrated_however_they_are_correlated() {
 }
 
 #[test]
+fn replicates_that_are_series_show_their_correlation_at_six_times() {
+    let design = Design::replicated(6, 4.0, 3).unwrap();
+    let data = nulls(design.clone(), ar1(0.5)).run().unwrap();
+    let outcome = Analysis::new().run(data.values(), &design).unwrap();
+    check_rates("six times", outcome.first().p(), 0.03);
+}
+
+#[test]
 fn a_batch_that_follows_the_time_of_day_is_no_rhythm_once_declared() {
     let is_late = |sample: usize| (sample % 12 >= 6) != sample.is_multiple_of(5);
     let batch = Covariate::categorical(
