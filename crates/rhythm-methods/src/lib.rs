@@ -20,7 +20,6 @@
 
 pub mod arser;
 pub mod chi_square;
-pub mod compare;
 pub mod cosinor;
 pub mod cosopt;
 pub mod ejtk;

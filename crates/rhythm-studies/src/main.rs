@@ -1,6 +1,7 @@
 //! Regenerates the measured tables and plots in the manual.
 
 mod calibration;
+mod comparison;
 mod data;
 mod depth;
 mod futschik;
@@ -56,6 +57,8 @@ enum Study {
         /// The folder of tables that the page lists
         data: PathBuf,
     },
+    /// Error rates of the comparison of groups
+    Compare,
     /// False rhythms from sequencing depth that follows the clock
     Depth,
     /// The figure in the README
@@ -76,6 +79,7 @@ fn run(Arguments { study, docs }: Arguments) -> Result<()> {
         Study::RealTables { data, rscript } => Page::update(&docs, "real-tables", |page| {
             real_tables::fill(page, &Data(data), &rscript)
         }),
+        Study::Compare => Page::update(&docs, "compare", comparison::fill),
         Study::Depth => Page::update(&docs, "preprocessing", depth::fill),
     }
 }

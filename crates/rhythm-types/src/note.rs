@@ -40,6 +40,21 @@ pub enum Note {
     },
     /// The design has subjects, of which published p-values know nothing.
     SubjectsIgnored,
+    /// The groups compared were sampled at different points of the cycle.
+    DifferentPhases,
+    /// A covariate cannot be told from the groups compared.
+    BaselinesConfounded,
+    /// Subjects are the unit of replication in a comparison.
+    JudgedAgainstSubjects {
+        /// The column that names them.
+        column: String,
+        /// How many there are.
+        count: usize,
+    },
+    /// A group compared has only one subject.
+    OneSubject,
+    /// Some combination of the factors compared has no samples.
+    FactorsNotCrossed,
 }
 
 impl Note {
@@ -94,6 +109,23 @@ impl fmt::Display for Note {
             ),
             Self::SubjectsIgnored => f.write_str(
                 "published p-values take every sample for an individual of its own, so the subjects were not used",
+            ),
+            Self::DifferentPhases => f.write_str(
+                "the groups were sampled at different points of the cycle, where one sharp rhythm can \
+                 look like two; the tests allow for that, and so miss small changes",
+            ),
+            Self::BaselinesConfounded => f.write_str(
+                "the covariates cannot be told from the groups, so baselines are not compared",
+            ),
+            Self::JudgedAgainstSubjects { column, count } => write!(
+                f,
+                "differences are judged against the variation between the {count} subjects in `{column}`"
+            ),
+            Self::OneSubject => f.write_str(
+                "a group has only one subject, so the results hold for these subjects and not for others",
+            ),
+            Self::FactorsNotCrossed => f.write_str(
+                "some combination of the factors has no samples, so their effects are not tested apart",
             ),
         }
     }

@@ -39,7 +39,6 @@
 //! system's OpenBLAS for factorisations). Work is spread over the current `rayon` pool.
 
 mod analysis;
-mod comparison;
 #[cfg(feature = "io")]
 pub mod export;
 mod outcome;
@@ -47,8 +46,8 @@ mod outcome;
 pub mod report;
 
 pub use analysis::Analysis;
-pub use comparison::{Call, Compared, Comparison};
 pub use outcome::Outcome;
+pub use rhythm_compare::{Call, Compared, Comparison, Groups};
 pub use rhythm_core::{
     Annotation, Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error,
     Finding, Findings, Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note, Observer,
@@ -57,10 +56,14 @@ pub use rhythm_core::{
 };
 #[cfg(feature = "io")]
 pub use rhythm_io as io;
-pub use rhythm_methods as methods;
-pub use rhythm_methods::compare::Groups;
 pub use rhythm_noise as noise;
 pub use rhythm_null as null;
 pub use rhythm_prep as prep;
 pub use rhythm_recordings as recordings;
 pub use rhythm_sim as sim;
+
+/// The detectors with their internals, and the comparison of groups.
+pub mod methods {
+    pub use rhythm_compare as compare;
+    pub use rhythm_methods::*;
+}

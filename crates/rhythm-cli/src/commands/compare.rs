@@ -5,13 +5,14 @@ use rhythm::{Call, Compared, Comparison, Groups, Status, export};
 use crate::{
     args::{InputArgs, OutputArgs, PeriodArgs, PreparationArgs, ReportArgs, check_outputs},
     failure::usage,
-    terminal::say,
+    terminal::{Bar, say},
 };
 
 const EXAMPLES: &str = "\
 Examples:
   rhythm compare counts.tsv.gz --samples samples.tsv --group diet --reference chow
-  rhythm compare blood.csv --samples design.csv --group sleep --covariate subject
+  rhythm compare blood.csv --samples design.csv --group sleep --subject person
+  rhythm compare counts.tsv.gz --samples samples.tsv --group diet,sex --modifier age
   rhythm compare liver.tsv --report liver.html -o changes.xlsx   # headers such as KO_ZT4_2
 
 p_rhythm tests for any change of amplitude or peak time, and p_baseline for a change of level.";
@@ -41,7 +42,21 @@ pub(crate) struct Compare {
     )]
     fdr_level: f64,
 
-    /// Taken, as by every command, but the comparison draws nothing at random
+    /// Say `same` only if a change of amplitude this large is ruled out, as a share of the larger
+    /// amplitude [default: 0.5]
+    #[arg(long, value_name = "SHARE", help_heading = "Analysis")]
+    amplitude_margin: Option<f64>,
+
+    /// Say `same` only if a shift of the peak this large is ruled out [default: a twelfth of the
+    /// period]
+    #[arg(long, value_name = "TIME", help_heading = "Analysis")]
+    peak_time_margin: Option<f64>,
+
+    /// Leave in the noise that rows share, such as hidden factors and poor samples
+    #[arg(long, help_heading = "Analysis")]
+    no_factors: bool,
+
+    /// Seeds the draws behind p_cycling
     #[arg(
         long,
         value_name = "N",
@@ -59,29 +74,52 @@ pub(crate) struct Compare {
 }
 
 impl Compare {
+    fn comparison(&self) -> Result<Comparison, rhythm::Error> {
+        let mut comparison = Comparison::new()
+            .hidden_factors(!self.no_factors)
+            .seed(self.seed.unwrap_or(rhythm::DEFAULT_SEED))
+            .fdr_level(self.fdr_level)?;
+        if let Some(share) = self.amplitude_margin {
+            comparison = comparison.amplitude_margin(share)?;
+        }
+        if let Some(time) = self.peak_time_margin {
+            comparison = comparison.peak_time_margin(time)?;
+        }
+        Ok(comparison)
+    }
+
     pub(crate) fn run(self) -> Result<()> {
         let outputs = self.output.path().into_iter().chain(self.report.path());
         check_outputs(outputs, self.input.paths())?;
         let output = self.output.output()?;
-        let comparison = Comparison::new().pipeline(self.preparation.pipeline()?);
-        let comparison = comparison.fdr_level(self.fdr_level).map_err(usage)?;
+        let comparison = self.comparison().map_err(usage)?;
+        let comparison = comparison.pipeline(self.preparation.pipeline()?);
 
         let dataset = self.input.read(None)?;
-        let Some(labels) = &dataset.groups else {
-            return Err(usage(
-                "there are no groups to compare; name a sheet with --samples and its column of \
-                 groups with --group",
-            ));
+        let table = &dataset.table;
+        let mut groups = match &dataset.groups {
+            Some(labels) => Groups::new(labels)?,
+            None if !table.design().conditions().is_empty() => {
+                Groups::single(table.design().samples())
+            }
+            None => {
+                return Err(usage(
+                    "there are no groups to compare; name a sheet with --samples and its column of \
+                     groups with --group",
+                ));
+            }
         };
-        let mut groups = Groups::new(labels)?;
         if let Some(name) = &self.reference {
             groups = groups.with_reference(name).map_err(usage)?;
         }
-        let table = &dataset.table;
         let period = self.periods.resolve(table.design(), dataset.unit)?.middle();
+        let bar = Bar::new();
         let compared = comparison
+            .pipeline(self.preparation.pipeline_for(&dataset)?)
+            .observer(bar.observer())
             .period(period)?
             .run(table.values(), table.design(), &groups)?;
+        drop(bar);
         summarise(&compared);
 
         self.report.write(
@@ -122,6 +160,41 @@ fn summarise(compared: &Compared) {
     ));
     let calls = Call::ALL.map(|call| format!("{} {call}", compared.count(call)));
     say(format_args!("calls: {}", calls.join(", ")));
+    say(format_args!(
+        "same: the intervals rule out a change of {:.0}% in amplitude and of {} in peak time",
+        100.0 * compared.margin().amplitude,
+        compared.margin().peak_time as f32
+    ));
+    if !compared.q_period().is_empty() {
+        say(format_args!(
+            "periods: {} rows have q_period < {fdr}",
+            below(compared.q_period())
+        ));
+    }
+    for effect in compared.effects() {
+        say(format_args!(
+            "effect of {}: {} rows have q < {fdr}",
+            effect.name,
+            below(&effect.q)
+        ));
+    }
+    for (group, name) in compared.groups().names().iter().enumerate().skip(1) {
+        let Some(shift) = compared.shift(group) else {
+            continue;
+        };
+        let (share, way) = match shift.peak_time < 0.0 {
+            true => (shift.earlier, "earlier"),
+            false => (1.0 - shift.earlier, "later"),
+        };
+        say(format_args!(
+            "{name}: of {} rhythms shared with the reference, {:.0}% peak {way}; the median is {:.2} \
+             {way}, with {:.2} times the amplitude",
+            shift.rows,
+            100.0 * share,
+            shift.peak_time.abs(),
+            shift.amplitude_ratio
+        ));
+    }
     for note in compared.notes() {
         say(format_args!("note: {note}"));
     }

@@ -18,7 +18,8 @@ const TESTS: [&str; 9] = [
 
 /// Writes one line for each row, in input order: the tests and the call, each group's estimates,
 /// then each group's differences from the reference. Their columns end in the group's name.
-/// The annotation of a table comes last.
+/// Patterns, periods and effects follow where the design has them. The annotation of a table comes
+/// last.
 ///
 /// ```no_run
 /// use rhythm::{Comparison, Groups, export, io::{Output, Source, TableReader}};
@@ -39,7 +40,7 @@ pub fn write_comparison(
 ) -> Result<(), Error> {
     let ids = rows.ids();
     rhythm_core::Error::check_length("ids, one for each row", compared.tests().len(), ids.len())?;
-    let header = header(compared.groups().names());
+    let header = [header(compared.groups().names()), further_header(compared)].concat();
     annotated::write(output, rows, &header, 1, |row, _, cells| {
         let (tests, fits) = (compared.tests()[row], compared.fits(row));
         cells.push(tests.status.name());
@@ -65,7 +66,50 @@ pub fn write_comparison(
                 change.map_or([None; 3], |c| [c.baseline, Some(c.amplitude), c.peak_time]),
             );
         }
+        push_further(cells, compared, row);
     })
+}
+
+/// The columns that only some designs have.
+fn further_header(compared: &Compared) -> Vec<String> {
+    let (groups, mut header) = (compared.groups().names(), Vec::new());
+    let with_ends =
+        |name: &str, of: &str| ["", "_low", "_high"].map(|end| format!("{name}{end}_{of}"));
+    if compared.has_patterns() {
+        header.extend(groups.iter().map(|group| format!("pattern_in_{group}")));
+        header.push("pattern_weight".to_owned());
+    }
+    if !compared.q_period().is_empty() {
+        header.extend(["p_period", "q_period"].map(String::from));
+        header.extend(groups.iter().flat_map(|group| with_ends("period", group)));
+    }
+    for effect in compared.effects() {
+        header.extend(["p", "q"].map(|kind| format!("{kind}_effect_{}", effect.name)));
+        if !effect.amplitude_slopes.is_empty() {
+            header.extend(with_ends("amplitude_slope", &effect.name));
+            header.extend(with_ends("peak_time_slope", &effect.name));
+        }
+    }
+    header
+}
+
+fn push_further(cells: &mut Row<'_>, compared: &Compared, row: usize) {
+    let (tests, fits) = (compared.tests()[row], compared.fits(row));
+    if compared.has_patterns() {
+        for fit in fits {
+            cells.push(fit.pattern.map(usize::from));
+        }
+        cells.push(tests.pattern_weight);
+    }
+    if let Some(&q) = compared.q_period().get(row) {
+        cells.push(tests.p_period).push(q);
+        push_estimates(cells, fits.iter().map(|fit| fit.period));
+    }
+    for effect in compared.effects() {
+        cells.push(effect.p[row]).push(effect.q[row]);
+        let slopes = [&effect.amplitude_slopes, &effect.peak_time_slopes];
+        push_estimates(cells, slopes.iter().filter_map(|own| own.get(row).copied()));
+    }
 }
 
 fn header(groups: &[String]) -> Vec<String> {
@@ -94,7 +138,7 @@ fn header(groups: &[String]) -> Vec<String> {
     header
 }
 
-fn push_estimates(cells: &mut Row<'_>, estimates: [Option<Estimate>; 3]) {
+fn push_estimates(cells: &mut Row<'_>, estimates: impl IntoIterator<Item = Option<Estimate>>) {
     for estimate in estimates {
         let interval = estimate.and_then(|estimate| estimate.interval);
         cells.push(estimate.map(|estimate| estimate.value));

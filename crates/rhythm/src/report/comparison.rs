@@ -151,7 +151,7 @@ fn heat_maps(mut page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Com
     let differing = [Call::Gained, Call::Lost, Call::Changed];
     for (title, calls) in [
         ("Rhythms that differ", &differing[..]),
-        ("Rhythms in common", &[Call::Same]),
+        ("Rhythms in common", &[Call::Same, Call::Unclear]),
     ] {
         let order: Vec<usize> = calls.iter().flat_map(by_peak).collect();
         if order.is_empty() {

@@ -1,5 +1,7 @@
-//! The comparison of groups. Run with `--nocapture` to see the figures of docs/compare.md.
+//! The comparison of groups.
 
+mod cases;
+mod designs;
 mod error_rates;
 mod exact;
 mod liver;

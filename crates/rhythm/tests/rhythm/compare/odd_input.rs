@@ -2,7 +2,7 @@
 
 use proptest::prelude::*;
 use rhythm::{
-    Call, Comparison, Covariate, Design, Groups, Status,
+    Call, Comparison, Covariate, Design, Groups, Note, Status,
     ndarray::{Array2, s},
 };
 
@@ -90,7 +90,9 @@ fn a_covariate_that_is_the_group_leaves_only_the_rhythms() {
     let plain = data.compare();
     let batch = Covariate::categorical("batch", (0..24).map(|sample| ["x", "y"][sample / 12]));
     let compared = data.adjusted_for(batch).compare();
-    assert!(compared.tests()[0].p_baseline.is_nan() && compared.notes()[0].contains("baselines"));
+    assert!(
+        compared.tests()[0].p_baseline.is_nan() && compared.notes() == [Note::BaselinesConfounded]
+    );
     assert!(close(
         compared.tests()[0].p_rhythm,
         plain.tests()[0].p_rhythm,
@@ -110,7 +112,8 @@ fn designs_that_cannot_answer_are_refused() {
     let opposite = Study::new([design(6, 4.0, 1), design(4, 12.0, 3)]).rows(1);
     assert!(refusal(opposite.data()).contains("group `group 1` needs"));
     assert!(refusal(Study::pair(3, 8.0, 1).rows(1).data()).contains("noise"));
-    let hour = Covariate::categorical("hour", (0..24).map(|sample| (sample / 2 % 6).to_string()));
+    let hour = (0..24).map(|sample| (f64::from(sample / 2) * std::f64::consts::TAU / 6.0).cos());
+    let hour = Covariate::numeric("light", hour).unwrap();
     assert!(
         refusal(Study::pair(6, 4.0, 2).rows(1).data().adjusted_for(hour)).contains("covariates")
     );

@@ -66,8 +66,12 @@ fn passing_a_threshold_in_one_group_only_is_no_change() {
     let compared = Study::pair(8, 3.0, 2).sds(&[2.0, 2.0]).data().compare();
     let cycles = |row: usize, group| compared.q_cycling_in(group)[row] < 0.05;
     assert!(share((0..6000).map(|row| cycles(row, 0) != cycles(row, 1))) > 0.3);
-    assert!(compared.count(Call::Same) + compared.count(Call::Arrhythmic) >= 5998);
-    assert!(compared.count(Call::Arrhythmic) > 100 && compared.count(Call::Same) > 3000);
+    let unchanged = [Call::Same, Call::Unclear, Call::Arrhythmic].map(|call| compared.count(call));
+    assert!(unchanged.iter().sum::<usize>() >= 5998);
+    assert!(
+        unchanged[0] < 10 && unchanged[1] > 3000 && unchanged[2] > 0,
+        "{unchanged:?}"
+    );
 }
 
 #[test]

@@ -19,6 +19,8 @@ pub(super) struct Study {
     pub(super) shapes: Vec<Shape>,
     pub(super) period: f64,
     pub(super) missing: f64,
+    /// Multiplies every rhythm.
+    pub(super) gain: f64,
     /// Every sixth row of the last group has its amplitude multiplied, and its peak delayed, by these.
     pub(super) change: (f64, f64),
 }
@@ -68,6 +70,7 @@ impl Study {
             shapes: vec![Shape::Cosine],
             period: 24.0,
             missing: 0.0,
+            gain: 1.0,
             change: (1.0, 0.0),
         }
     }
@@ -122,7 +125,7 @@ impl Study {
             .run()
             .unwrap();
         let truth = data.truth().iter().map(|truth| truth.rhythm.unwrap());
-        (&data.values() * gain, truth.collect())
+        (&data.values() * (gain * self.gain), truth.collect())
     }
 
     pub(super) fn data(&self) -> Data {
@@ -172,15 +175,6 @@ impl Data {
     /// Takes away the differences of baseline.
     pub(super) fn level(self) -> Self {
         self.map(|value, _, _, group| value - 3.0 * group as f64)
-    }
-
-    /// Multiplies the noise by a factor that depends on the row and the group.
-    pub(super) fn scale_noise(self, factor: impl Fn(usize, usize) -> f64) -> Self {
-        let (truth, times) = (self.truth.clone(), self.design.times().to_vec());
-        self.map(|value, row, column, group| {
-            let signal = truth[row].value_at(times[column]) + 3.0 * group as f64;
-            signal + (value - signal) * factor(row, group)
-        })
     }
 
     pub(super) fn adjusted_for(mut self, covariate: Covariate) -> Self {

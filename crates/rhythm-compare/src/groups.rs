@@ -1,12 +1,12 @@
 use rhythm_core::Error;
 
-use super::METHOD;
+use crate::METHOD;
 
 /// Which group each sample belongs to. The first group is the reference, from which differences
 /// are counted.
 ///
 /// ```
-/// use rhythm_methods::compare::Groups;
+/// use rhythm_compare::Groups;
 ///
 /// let groups = Groups::new(["mutant", "mutant", "wild", "wild"])?.with_reference("wild")?;
 /// assert_eq!(groups.names(), ["wild", "mutant"]);
@@ -40,6 +40,15 @@ impl Groups {
         let count = names.len() as f64;
         Error::check("the number of groups", count, count >= 2.0, "at least 2")?;
         Ok(Self { names, of_samples })
+    }
+
+    /// So many samples in one group, called `all`. What is compared is then the design's numeric
+    /// [conditions](rhythm_core::Design::conditions), such as age.
+    pub fn single(samples: usize) -> Self {
+        Self {
+            names: vec!["all".to_owned()],
+            of_samples: vec![0; samples],
+        }
     }
 
     /// Each label with its samples, in order of first appearance, however many there are.
