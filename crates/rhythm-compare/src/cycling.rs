@@ -1,14 +1,16 @@
 //! Each group on its own, exactly as detection sees it: its noise, and whether it cycles.
 
 use rhythm_core::{
-    Design, Error, Findings, Noise, Observer, PeriodRange, Sampler, Setup,
+    Design, Error, Findings, Observer, PeriodRange, Sampler, Setup,
     ndarray::{Array2, ArrayView2},
-    numerics::{blocks::columns, projector::Nuisance},
+    numerics::blocks::columns,
 };
 use rhythm_methods::Omnibus;
-use rhythm_noise::{Individuals, Learner};
+use rhythm_noise::{Individuals, Learner, NoiseModel};
 use rhythm_null::Calibration;
 use statrs::function::gamma::checked_gamma_ur;
+
+use crate::group_noise::GroupNoise;
 
 /// One group's individuals.
 pub(crate) struct Part {
@@ -19,15 +21,11 @@ pub(crate) struct Part {
 }
 
 /// What detection learnt of one group. Samples are in time order.
+#[derive(Default)]
 pub(crate) struct Detected {
     /// Absent if the group has too few times for detection.
     pub(crate) findings: Option<Findings>,
-    pub(crate) typical: Noise,
-    /// The noise of each stratum, and each row's stratum.
-    pub(crate) strata: Vec<Nuisance>,
-    pub(crate) of_rows: Vec<usize>,
-    /// The covariance to expect, for bands of rows from the lowest level to the highest.
-    pub(crate) covariances: Vec<Array2<f64>>,
+
     /// The cosine and sine of a stronger rhythm of another period.
     pub(crate) other_rhythm: Vec<Vec<f64>>,
 }
@@ -59,20 +57,8 @@ impl Part {
         columns(self.table.view(), self.setup.design().order())
     }
 
-    fn undetected(&self) -> Detected {
-        Detected {
-            findings: None,
-            typical: Noise::INDEPENDENT,
-            strata: vec![self.independent()],
-            of_rows: vec![0; self.table.nrows()],
-            covariances: Vec::new(),
-            other_rhythm: Vec::new(),
-        }
-    }
-
-    /// Independent noise over the group's times.
-    pub(crate) fn independent(&self) -> Nuisance {
-        Nuisance::none(self.setup.design())
+    fn noise(&self, model: Option<&NoiseModel<'_>>) -> GroupNoise {
+        GroupNoise::new(model, self.setup.design(), self.table.nrows())
     }
 }
 
@@ -82,7 +68,7 @@ pub(crate) fn detect(
     learner: Learner,
     calibration: &Calibration,
     observer: Option<&dyn Observer>,
-) -> Result<Vec<Detected>, Error> {
+) -> Result<(Vec<Detected>, Vec<GroupNoise>), Error> {
     let detector = Omnibus::new();
     let usable: Vec<usize> = (0..parts.len())
         .filter(|&group| Calibration::check_setup(&[&detector], &parts[group].setup).is_ok())
@@ -91,7 +77,8 @@ pub(crate) fn detect(
         .iter()
         .map(|&group| (parts[group].setup.clone(), parts[group].table.view()))
         .collect();
-    let mut detected: Vec<Detected> = parts.iter().map(Part::undetected).collect();
+    let mut detected: Vec<Detected> = parts.iter().map(|_| Detected::default()).collect();
+    let mut noises: Vec<GroupNoise> = parts.iter().map(|part| part.noise(None)).collect();
     for (model, &group) in learner.learn(&tables, observer)?.iter().zip(&usable) {
         let (Part { setup, table, .. }, own) = (&parts[group], &mut detected[group]);
         own.findings = match calibration.against(model, &[&detector], setup, table.view()) {
@@ -104,25 +91,7 @@ pub(crate) fn detect(
             continue;
         };
         let design = setup.design();
-        let noises = learnt
-            .strata
-            .iter()
-            .chain([&learnt.setup])
-            .map(Setup::noise);
-        own.strata = noises
-            .map(|noise| Nuisance::new(&design.without_effects(), noise))
-            .collect();
-        let stratum = |row| {
-            model
-                .stratum(row)
-                .map_or(learnt.strata.len(), |own| own as usize)
-        };
-        own.of_rows = (0..table.nrows()).map(stratum).collect();
-        own.typical = learnt.setup.noise();
-        own.covariances = model
-            .belief()
-            .map(|belief| belief.covariances.clone())
-            .unwrap_or_default();
+        noises[group] = parts[group].noise(Some(model));
         let added = learnt
             .setup
             .design()
@@ -134,7 +103,7 @@ pub(crate) fn detect(
             .map(|own| design.in_time_order(&own))
             .collect();
     }
-    Ok(detected)
+    Ok((detected, noises))
 }
 
 /// Fisher's combination of independent p-values.

@@ -10,7 +10,7 @@ use rhythm_noise::{Recolouring, Rows, SampleCovariance, Subspaces};
 
 use crate::{
     columns::Columns,
-    cycling::Detected,
+    group_noise::GroupNoise,
     samples::{Samples, append, basis},
 };
 
@@ -21,7 +21,7 @@ pub(crate) const BANDS: usize = 3;
 /// has the typical residual variance of each group, for each band.
 pub(crate) fn learn(
     samples: &Samples,
-    detected: &[Detected],
+    noises: &[GroupNoise],
     table: ArrayView2<'_, f64>,
     rows: &Rows,
     ln_variances: &[Vec<f64>],
@@ -29,11 +29,7 @@ pub(crate) fn learn(
     if samples.len() > SampleCovariance::MAX_SAMPLES {
         return None;
     }
-    let columns = Columns::new(
-        samples,
-        &vec![true; samples.len()],
-        crate::knob("IGN", 99.0) as usize,
-    );
+    let columns = Columns::new(samples, &vec![true; samples.len()], usize::MAX);
     let mut ignored = Array2::ones((samples.len(), 1));
     append(&mut ignored, columns.nuisance.view());
     let tested = [samples.waves.clone(), columns.rhythms, columns.levels];
@@ -42,7 +38,7 @@ pub(crate) fn learn(
 
     let orderly = |(band, ln_variances): (usize, &Vec<f64>)| {
         let mut orderly = Array2::zeros((samples.len(), samples.len()));
-        for ((span, own), ln_variance) in samples.spans.iter().zip(detected).zip(ln_variances) {
+        for ((span, own), ln_variance) in samples.spans.iter().zip(noises).zip(ln_variances) {
             let learnt = own
                 .covariances
                 .get((2 * band + 1) * own.covariances.len() / (2 * BANDS));

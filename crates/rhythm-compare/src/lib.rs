@@ -26,9 +26,11 @@ mod cycling;
 mod effects;
 mod engine;
 mod estimates;
+mod group_noise;
 mod groups;
 mod hidden_factors;
 mod inference;
+mod joint;
 mod moderation;
 mod patterns;
 mod periods;
@@ -49,10 +51,3 @@ pub use results::{Difference, Differences, Effect, Estimate, GroupFit, Tests};
 
 /// The name in error messages.
 const METHOD: &str = "compare";
-
-pub(crate) fn knob(name: &str, default: f64) -> f64 {
-    std::env::var(format!("C{name}"))
-        .ok()
-        .and_then(|v| v.parse().ok())
-        .unwrap_or(default)
-}

@@ -278,7 +278,7 @@ impl RowFit {
     ) {
         let mean =
             |part: usize| self.rhythms.values.slice(s![part..2 * groups;2]).sum() / groups as f64;
-        let square = (mean(0).powi(2) + mean(1).powi(2)) * crate::knob("ALIAS", 1.0);
+        let square = mean(0).powi(2) + mean(1).powi(2);
         self.rhythms.covariance.scaled_add(square, rhythms);
         if let (Some(own), Some(aliasing)) = (&mut self.levels, levels) {
             own.covariance.scaled_add(square, aliasing);

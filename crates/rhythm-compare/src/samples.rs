@@ -16,6 +16,9 @@ use crate::{
 /// Drift and damping can be told from the rhythm in a series of more cycles than this.
 const DRIFT_CYCLES: f64 = 1.5;
 
+/// With fewer samples in all, fitting them costs more power than it gains on real tables.
+const DRIFT_SAMPLES: usize = 40;
+
 /// The highest harmonic that is fitted, and the highest that is allowed for.
 const FITTED_HARMONICS: u8 = 12;
 const ALIASED_HARMONICS: u8 = 25;
@@ -206,8 +209,7 @@ impl Samples {
             let slow = |sample: usize| {
                 (2.0 * (design.times()[sample] - design.start()) / design.span() - 1.0).powi(power)
             };
-            let count = if design.span() > DRIFT_CYCLES * period && crate::knob("DRIFT", 1.0) > 0.0
-            {
+            let count = if design.span() > DRIFT_CYCLES * period && self.len() >= DRIFT_SAMPLES {
                 3
             } else {
                 0
@@ -227,9 +229,6 @@ impl Samples {
         let mut common = Array2::ones((self.len(), 1));
         append(&mut common, self.waves.view());
         self.shapes = extend_basis(basis(common.view()).view(), shapes.view());
-        if crate::knob("SHAPES", 1.0) == 0.0 {
-            self.shapes = Array2::zeros((self.len(), 0));
-        }
     }
 
     /// The harmonics of a rhythm with an edge fall off as their number, and have any phase.

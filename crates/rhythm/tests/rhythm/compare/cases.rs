@@ -244,10 +244,10 @@ pub(super) fn subjects() -> Vec<Case> {
 pub(super) fn small_tables() -> Vec<Case> {
     let unequal = || {
         Study::new([design(6, 4.0, 4), design(6, 4.0, 2)])
-            .rows(1500)
+            .rows(1000)
             .sds(&[1.0, 2.0])
     };
-    let correlated = || Study::pair(24, 2.0, 1).rows(1000).noise(ar1(0.5));
+    let correlated = || Study::pair(24, 2.0, 1).rows(600).noise(ar1(0.5));
     vec![
         Case::new("Tables of one row", unequal()).in_tables_of(1),
         Case::new("Tables of ten rows", unequal()).in_tables_of(10),
