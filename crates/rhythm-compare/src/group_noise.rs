@@ -3,6 +3,8 @@
 //! In one group, the shape of a rhythm passes in part for correlated noise. Between two groups that
 //! were sampled alike it cancels, so the noise is learnt from their difference wherever there is one.
 
+use std::f64::consts::FRAC_PI_2;
+
 use rhythm_core::{
     Covariate, Design, Error, Noise, Observer, PeriodRange, Sampler, Setup,
     ndarray::{Array2, ArrayView2},
@@ -10,13 +12,22 @@ use rhythm_core::{
 };
 use rhythm_noise::{Learner, NoiseModel, Rows};
 
-use crate::samples::Samples;
+use crate::{inflation::Inflation, samples::Samples};
 
 /// A cosine passes through any three times, and leaves nothing to learn their correlation from.
 const FEWEST_TIMES: usize = 4;
 
 /// Two groups were sampled alike if this share of each has a partner of the same time in the other.
 const PAIRED_SHARE: f64 = 0.75;
+
+/// The learner finds no autocorrelation in fewer times than this.
+const CORRELATED_TIMES: usize = 8;
+
+/// An autocorrelation that is too low makes false changes, and one too high only costs power. So its
+/// arcsine is raised by this many standard errors, which brings single rows of AR(1) noise near 5%,
+/// and by this share of the coefficient, which is about a step of the learner's grid.
+const STANDARD_ERRORS: f64 = 1.5;
+const RESOLUTION: f64 = 0.05;
 
 /// One group's noise. Samples are in time order.
 pub(crate) struct GroupNoise {
@@ -26,6 +37,8 @@ pub(crate) struct GroupNoise {
     /// The noise of each stratum, then the typical noise; and each row's place among them.
     pub(crate) strata: Vec<Nuisance>,
     pub(crate) of_rows: Vec<usize>,
+    /// One for each of `strata`.
+    pub(crate) inflations: Vec<Inflation>,
     /// The covariance to expect, for bands of rows from the lowest level to the highest. It may be
     /// empty.
     pub(crate) covariances: Vec<Array2<f64>>,
@@ -52,11 +65,30 @@ impl GroupNoise {
             strata.iter().map(Setup::noise).chain([typical]),
             design.without_effects(),
         );
+        let of_rows: Vec<usize> = (0..rows).map(stratum).collect();
+        let inflation = |index: usize| {
+            let members: Vec<usize> = (0..rows).filter(|&row| of_rows[row] == index).collect();
+            let inflation = Inflation::new(model?, strata.get(index)?, &members)?;
+            // In a large table, the misjudged rows of a stratum are mostly changed rhythms with sharp shapes.
+            Some(if covariances.is_empty() {
+                inflation
+            } else {
+                Inflation {
+                    rhythm: 1.0,
+                    ..inflation
+                }
+            })
+        };
         Self {
             typical,
+            inflations: (0..=strata.len())
+                .map(|index| inflation(index).unwrap_or(Inflation::NONE))
+                .collect(),
             independent: Nuisance::none(&design),
-            strata: noises.map(|noise| Nuisance::new(&design, noise)).collect(),
-            of_rows: (0..rows).map(stratum).collect(),
+            strata: noises
+                .map(|noise| Nuisance::new(&design, cautious(noise, &design, rows)))
+                .collect(),
+            of_rows,
             covariances: covariances
                 .iter()
                 .filter(|own| own.nrows() == design.samples())
@@ -64,6 +96,22 @@ impl GroupNoise {
                 .collect(),
         }
     }
+}
+
+/// The noise with its autocorrelation at the high end of what so many `rows` leave open.
+fn cautious(noise: Noise, design: &Design, rows: usize) -> Noise {
+    let (times, learnt) = (design.distinct_times().len(), noise.coefficient());
+    let error = (design.samples() as f64 * rows as f64).sqrt().recip();
+    let angle = learnt.asin() + STANDARD_ERRORS * error + RESOLUTION * learnt;
+    let raised = Noise::ar1(angle.min(learnt.asin().midpoint(FRAC_PI_2)).sin()).and_then(|own| {
+        own.with_white(noise.white())?
+            .with_shared(noise.shared())?
+            .with_trend(noise.trend())
+    });
+    raised
+        .ok()
+        .filter(|_| times >= CORRELATED_TIMES)
+        .unwrap_or(noise)
 }
 
 /// The samples of two groups that have a partner of the same time, if the groups were sampled alike.

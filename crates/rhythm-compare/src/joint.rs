@@ -2,13 +2,13 @@
 
 use rayon::prelude::*;
 use rhythm_core::{Error, Meter, Stage, Status, ndarray::ArrayView2};
-use rhythm_noise::{Recolouring, Rows, Variance};
+use rhythm_noise::{Recolouring, Rows};
 
 use crate::{
     group_noise::GroupNoise,
     hidden_factors,
     inference::{Inference, RowResult},
-    moderation::{FEWEST_ROWS, Moderation, ln_bias},
+    moderation::{FEWEST_ROWS, Moderation, Spread},
     periods,
     regression::{Batch, NoiseOfGroups, Regression, RowFit, Summary},
     samples::Samples,
@@ -35,7 +35,7 @@ impl Joint<'_> {
         batches: &[Batch],
         shapes: usize,
         meter: &Meter<'_>,
-    ) -> Result<Vec<Vec<Variance>>, Error> {
+    ) -> Result<Vec<Vec<Spread>>, Error> {
         let of_batch = |batch: &Batch| {
             let regression = Regression::new(self.samples, noise, batch, self.table, shapes);
             let mut variances = regression.map(|own| own.variances).unwrap_or_default();
@@ -73,9 +73,9 @@ impl Joint<'_> {
             .unwrap_or_default();
         variances.retain(|row| row.iter().all(|own| own.df > 0.0));
         let typical = |group: usize| {
-            let unbiased = |own: &Variance| own.ln_value - ln_bias(own.df);
-            let relative = |row: &Vec<Variance>| {
-                unbiased(&row[group]) - row.iter().map(unbiased).sum::<f64>() / row.len() as f64
+            let relative = |row: &Vec<Spread>| {
+                row[group].unbiased()
+                    - row.iter().map(Spread::unbiased).sum::<f64>() / row.len() as f64
             };
             match variances.len() {
                 ..FEWEST_ROWS => 0.0,
@@ -132,7 +132,7 @@ impl Joint<'_> {
             true => Moderation::default(),
             false => Moderation::new(&variances),
         };
-        let moderate = |row: &[Variance]| {
+        let moderate = |row: &[Spread]| {
             let (ln_variances, mut residuals) = moderation.apply(row)?;
             residuals.common += factors.map_or(0.0, |own| own.null_df().recip());
             Some((ln_variances, residuals))
@@ -140,11 +140,16 @@ impl Joint<'_> {
         let has_periods = periods::are_comparable(self.samples);
         self.for_batches(&batches, meter, |batch| {
             let regression = Regression::new(self.samples, &noise, batch, clean.table, usize::MAX)?;
+            let inflations = noises
+                .iter()
+                .zip(&batch.strata)
+                .map(|(own, &stratum)| own.inflations[stratum])
+                .collect();
             let mut results = self.describe(
                 inference,
                 batch,
                 &regression.summaries,
-                regression.fits(moderate),
+                regression.fits(inflations, moderate),
             );
             if has_periods {
                 let values = batch.load(self.samples, clean.table).0;

@@ -30,6 +30,7 @@ mod group_noise;
 mod groups;
 mod hidden_factors;
 mod inference;
+mod inflation;
 mod joint;
 mod moderation;
 mod patterns;

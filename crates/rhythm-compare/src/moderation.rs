@@ -20,6 +20,36 @@ pub(crate) const FEWEST_ROWS: usize = 8;
 /// The groups' own factors are never taken to agree more closely than this many degrees of freedom.
 const MOST_OWN_DF: f64 = 200.0;
 
+/// What the residuals of one row in one group say of its variance; nothing if `df` is 0.
+#[derive(Clone, Copy)]
+pub(crate) struct Spread {
+    pub(crate) ln_value: f64,
+    /// The group's share of the row's residual degrees of freedom.
+    pub(crate) df: f64,
+    /// Those of the nearest chi-squared distribution (Satterthwaite's). They are more than `df`
+    /// where the group splits residuals with others.
+    pub(crate) shape_df: f64,
+    pub(crate) level: f64,
+    pub(crate) weight: f64,
+}
+
+impl Spread {
+    /// An unbiased estimate of the logarithm of the variance.
+    pub(crate) fn unbiased(&self) -> f64 {
+        self.ln_value - ln_bias(self.shape_df)
+    }
+
+    fn variance(&self) -> Variance {
+        Variance {
+            ln_value: self.ln_value,
+            df: self.shape_df,
+            level: self.level,
+            weight: self.weight,
+            class: 0,
+        }
+    }
+}
+
 /// What a table says of its rows' variances.
 #[derive(Default)]
 pub(crate) struct Moderation {
@@ -30,7 +60,7 @@ pub(crate) struct Moderation {
 }
 
 /// The mean logarithm of a chi-squared variable over its degrees of freedom; 0 if there are none.
-pub(crate) fn ln_bias(df: f64) -> f64 {
+fn ln_bias(df: f64) -> f64 {
     if df > 0.0 {
         digamma(df / 2.0) - (df / 2.0).ln()
     } else {
@@ -46,9 +76,9 @@ fn fit(rows: impl Iterator<Item = Variance>) -> VariancePrior {
 
 impl Moderation {
     /// Learns from each row's variance in each group.
-    pub(crate) fn new(rows: &[Vec<Variance>]) -> Self {
-        let complete = |row: &&Vec<Variance>| !row.is_empty() && row.iter().all(|own| own.df > 0.0);
-        let rows: Vec<&Vec<Variance>> = rows.iter().filter(complete).collect();
+    pub(crate) fn new(rows: &[Vec<Spread>]) -> Self {
+        let complete = |row: &&Vec<Spread>| !row.is_empty() && row.iter().all(|own| own.df > 0.0);
+        let rows: Vec<&Vec<Spread>> = rows.iter().filter(complete).collect();
         let total: f64 = rows.iter().map(|row| row[0].weight).sum();
         if total < FEWEST_ROWS as f64 {
             return Self::default();
@@ -56,7 +86,7 @@ impl Moderation {
         let count = rows[0].len();
         let mut moderation = Self {
             groups: (0..count)
-                .map(|group| fit(rows.iter().map(|row| row[group])))
+                .map(|group| fit(rows.iter().map(|row| row[group].variance())))
                 .collect(),
             ..Self::default()
         };
@@ -66,13 +96,15 @@ impl Moderation {
         let (caution, mut excess) = (1.0 + 6.0 / total, 0.0);
         for row in rows.iter().filter(|_| count > 1) {
             let logs = row.iter().zip(moderation.trends(row));
-            let logs: Vec<f64> = logs
-                .map(|(own, trend)| own.ln_value - ln_bias(own.df) - trend)
-                .collect();
+            let logs: Vec<f64> = logs.map(|(own, trend)| own.unbiased() - trend).collect();
             let mean = logs.iter().sum::<f64>() / count as f64;
             let scatter =
                 logs.iter().map(|log| (log - mean).powi(2)).sum::<f64>() / (count - 1) as f64;
-            let chance = row.iter().map(|own| trigamma(own.df / 2.0)).sum::<f64>() / count as f64;
+            let chance = row
+                .iter()
+                .map(|own| trigamma(own.shape_df / 2.0))
+                .sum::<f64>()
+                / count as f64;
             excess += row[0].weight / total * (caution * scatter - chance);
         }
         moderation.own_df = 2.0 * inverse_trigamma(excess.max(2.0 / MOST_OWN_DF));
@@ -80,9 +112,12 @@ impl Moderation {
     }
 
     /// The mean log variance of each group at its level.
-    fn trends(&self, row: &[Variance]) -> Vec<f64> {
-        let trend = |(group, own): (usize, &Variance)| {
-            let unseen = Variance { df: 0.0, ..*own };
+    fn trends(&self, row: &[Spread]) -> Vec<f64> {
+        let trend = |(group, own): (usize, &Spread)| {
+            let unseen = Variance {
+                df: 0.0,
+                ..own.variance()
+            };
             (self.groups.get(group))
                 .map_or(0.0, |prior| prior.ln_prior(&unseen) - ln_bias(prior.df(0)))
         };
@@ -91,13 +126,13 @@ impl Moderation {
 
     /// The logarithms of one row's moderated variances, and how well they are known. `None` if no
     /// group shows its noise.
-    pub(crate) fn apply(&self, row: &[Variance]) -> Option<(Vec<f64>, Residuals)> {
+    pub(crate) fn apply(&self, row: &[Spread]) -> Option<(Vec<f64>, Residuals)> {
         let trends = self.trends(row);
         let pooled = Some(pooled(row, &trends)).filter(|pooled| pooled.df > 0.0)?;
         // A group whose noise is unseen can only be taken to be like the others.
         let unseen = row.iter().any(|own| own.df == 0.0);
         let own_df = self.own_df.max(f64::from(unseen) * pooled.df);
-        let moderated = |(own, trend): (&Variance, &f64)| {
+        let moderated = |(own, trend): (&Spread, &f64)| {
             let squares = if own.df > 0.0 {
                 own.df * (own.ln_value - trend - pooled.ln_value).exp()
             } else {
@@ -118,7 +153,7 @@ impl Moderation {
 }
 
 /// The variance of all groups together, over their `trends`.
-fn pooled(row: &[Variance], trends: &[f64]) -> Variance {
+fn pooled(row: &[Spread], trends: &[f64]) -> Variance {
     let seen = || row.iter().zip(trends).filter(|own| own.0.df > 0.0);
     let df: f64 = seen().map(|own| own.0.df).sum();
     let largest = seen()

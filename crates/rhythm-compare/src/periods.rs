@@ -85,13 +85,11 @@ pub(crate) fn fit(
             .map(|&seen| f64::from(seen))
             .collect::<Array1<f64>>()
             .insert_axis(Axis(1));
+        // A row's own stratum takes a rhythm of another period for noise, so the typical one is used.
+        let strata = &noise.strata[group];
         let whitened = |columns: Array2<f64>| {
             let mut columns = columns * &mask;
-            whiten(
-                &noise.strata[group][batch.strata[group]],
-                seen,
-                columns.view_mut(),
-            );
+            whiten(&strata[strata.len() - 1], seen, columns.view_mut());
             columns
         };
         let mut rest = mask.clone();

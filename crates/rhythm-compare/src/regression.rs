@@ -7,10 +7,11 @@ use rhythm_core::{
     ndarray::{Array1, Array2, ArrayView1, ArrayView2, ArrayViewMut2, Axis, s},
     numerics::projector::Nuisance,
 };
-use rhythm_noise::Variance;
 
 use crate::{
     columns::{Columns, Estimator},
+    inflation::Inflation,
+    moderation::Spread,
     samples::Samples,
     wald::{Coefficients, Residuals, Source},
     whitening::whiten,
@@ -167,7 +168,7 @@ pub(crate) struct Regression<'a> {
     values: Array2<f64>,
     pub(crate) summaries: Vec<Summary>,
     /// Each row's residual variance in each group.
-    pub(crate) variances: Vec<Vec<Variance>>,
+    pub(crate) variances: Vec<Vec<Spread>>,
 }
 
 impl<'a> Regression<'a> {
@@ -194,11 +195,13 @@ impl<'a> Regression<'a> {
                 .iter()
                 .filter(|&&seen| seen)
                 .count() as f64;
-            let df = count - rhythms.basis.slice(s![span.clone(), ..]).pow2().sum();
+            let basis = rhythms.basis.slice(s![span.clone(), ..]);
+            let df = count - basis.pow2().sum();
+            let shape_df = df * df / (2.0 * df - count + basis.t().dot(&basis).pow2().sum());
             let squares = squares.slice(s![span.clone(), ..]).sum_axis(Axis(0));
             for ((row, summary), squares) in variances.iter_mut().zip(&summaries).zip(squares) {
                 let own = summary.groups[group];
-                row.push(Variance {
+                row.push(Spread {
                     ln_value: (squares.max(LEAST_SQUARES) / df).ln()
                         + 2.0 * summary.scale.ln()
                         + noise.ln_variances[group],
@@ -210,7 +213,7 @@ impl<'a> Regression<'a> {
                     },
                     level: own.mean,
                     weight: 1.0,
-                    class: 0,
+                    shape_df,
                 });
             }
         }
@@ -228,7 +231,8 @@ impl<'a> Regression<'a> {
     /// Each row's coefficients, given the logarithms of its groups' variances from `moderate`.
     pub(crate) fn fits(
         &self,
-        moderate: impl Fn(&[Variance]) -> Option<(Vec<f64>, Residuals)>,
+        inflations: Vec<Inflation>,
+        moderate: impl Fn(&[Spread]) -> Option<(Vec<f64>, Residuals)>,
     ) -> impl Iterator<Item = Option<RowFit>> {
         let levels = self.columns.level_estimator();
         let groups = self.samples.spans.len();
@@ -243,24 +247,32 @@ impl<'a> Regression<'a> {
             let variances: Vec<f64> = relative
                 .map(|(own, typical)| (own - typical - ln_unit).clamp(-200.0, 200.0).exp())
                 .collect();
-            let pooled: f64 = variances
-                .iter()
-                .zip(&residuals.shares)
-                .map(|(own, share)| own * share)
-                .sum();
-            let coefficients = |estimator: &Estimator, size: usize| {
-                let sd = |index: usize| variances.get(index / size).unwrap_or(&pooled).sqrt();
-                let sds: Array1<f64> = (0..estimator.weights.nrows()).map(sd).collect();
-                Coefficients {
-                    size,
-                    values: estimator.weights.dot(&self.values.column(at)),
-                    covariance: &estimator.covariance * &sds * sds.view().insert_axis(Axis(1)),
-                    source: Source::Residuals(residuals.clone()),
-                }
-            };
+            let coefficients =
+                |estimator: &Estimator, size: usize, factor: fn(&Inflation) -> f64| {
+                    let variances: Vec<f64> = variances
+                        .iter()
+                        .zip(&inflations)
+                        .map(|(own, inflation)| own * factor(inflation))
+                        .collect();
+                    let pooled: f64 = variances
+                        .iter()
+                        .zip(&residuals.shares)
+                        .map(|(own, share)| own * share)
+                        .sum();
+                    let sd = |index: usize| variances.get(index / size).unwrap_or(&pooled).sqrt();
+                    let sds: Array1<f64> = (0..estimator.weights.nrows()).map(sd).collect();
+                    Coefficients {
+                        size,
+                        values: estimator.weights.dot(&self.values.column(at)),
+                        covariance: &estimator.covariance * &sds * sds.view().insert_axis(Axis(1)),
+                        source: Source::Residuals(residuals.clone()),
+                    }
+                };
             let mut fit = RowFit {
-                levels: levels.as_ref().map(|own| coefficients(own, 1)),
-                rhythms: coefficients(&self.rhythms, 2),
+                levels: levels
+                    .as_ref()
+                    .map(|own| coefficients(own, 1, |own| own.level)),
+                rhythms: coefficients(&self.rhythms, 2, |own| own.rhythm),
             };
             fit.allow_for_aliasing(groups, level_aliasing.as_ref(), &rhythm_aliasing);
             Some(fit)

@@ -25,10 +25,10 @@ pub(crate) fn fill(page: &mut Page) -> Result<()> {
     let all = [
         cases::sizes_and_noise(),
         cases::shapes(),
-        cases::different_times(),
         cases::correlated_noise(),
         cases::subjects(),
         cases::small_tables(),
+        cases::cautious(),
     ];
     for case in all.iter().flatten() {
         let (rhythmic, flat) = (case.tests(1.0), case.tests(0.0));

@@ -79,7 +79,7 @@ pub(super) fn sizes_and_noise() -> Vec<Case> {
         || Study::pair(8, 3.0, 2),
         || Study::new([design(8, 3.0, 4), design(8, 3.0, 1)]),
     );
-    let three = Study::new([design(8, 3.0, 2), design(8, 3.0, 1), design(6, 4.0, 3)]);
+    let three = Study::new([design(8, 3.0, 2), design(8, 3.0, 1), design(8, 3.0, 3)]);
     vec![
         Case::new("8 × 2", pair()),
         Case::new("6 × 1", Study::pair(6, 4.0, 1)),
@@ -94,7 +94,7 @@ pub(super) fn sizes_and_noise() -> Vec<Case> {
         ),
         Case::new("Noise SD 1 against 3", pair().sds(&[1.0, 3.0])),
         Case::new(
-            "Three groups, unequal in size, times and noise",
+            "Three groups, unequal in size and noise",
             three.sds(&[1.0, 3.0, 0.5]),
         ),
         Case::new("Noise level differs by row", pair()).altered(|data, study| {
@@ -124,16 +124,6 @@ pub(super) fn sizes_and_noise() -> Vec<Case> {
                 ..data
             }
         }),
-        Case::new("Three hidden factors, 6 × 3", Study::pair(6, 4.0, 3)).altered(|data, study| {
-            let (loadings, factors) = (
-                draw(study.rows, 3, gaussian(0.7), 3),
-                draw(3, 36, gaussian(1.0), 4),
-            );
-            Data {
-                values: &data.values + loadings.dot(&factors),
-                ..data
-            }
-        }),
     ]
 }
 
@@ -150,10 +140,6 @@ pub(super) fn shapes() -> Vec<Case> {
         Case::new(
             "The same with 20% gaps",
             unreplicated().with(|study| study.missing = 0.2),
-        ),
-        Case::new(
-            "The same at different times",
-            Study::new([design(12, 2.0, 1), later(12, 2.0, 1)]).shapes(&sharp),
         ),
         Case::new(
             "Damped, with a period of 22 h, 24 × 1",
@@ -231,11 +217,10 @@ pub(super) fn subjects() -> Vec<Case> {
         Case::new("Three subjects a group, each with its own rhythm", study(3)).altered(nested),
         Case::new("Four, with 20% gaps", gaps(4, 0.2)).altered(nested),
         Case::new(
-            "Three subjects in both groups, each visit with its own rhythm",
-            study(3),
+            "Four subjects in both groups, each visit with its own rhythm",
+            study(4),
         )
         .altered(followed),
-        Case::new("Four", study(4)).altered(followed),
         Case::new("Six, with 10% gaps", gaps(6, 0.1)).altered(followed),
         Case::new("Six, with AR(1) 0.5", study(6).noise(ar1(0.5))).altered(followed),
     ]
@@ -256,10 +241,35 @@ pub(super) fn small_tables() -> Vec<Case> {
     ]
 }
 
-/// Here the tests allow for the worst shape, so they may err on the safe side.
-pub(super) fn different_times() -> Vec<Case> {
+/// Here the tests allow for the worst, so they may err on the safe side.
+pub(super) fn cautious() -> Vec<Case> {
     let square = |designs: [Design; 2]| Study::new(designs).shapes(&[Shape::Square]);
+    let interleaved = Study::new([design(12, 2.0, 1), later(12, 2.0, 1)]);
+    let three = Study::new([design(8, 3.0, 2), design(8, 3.0, 1), design(6, 4.0, 3)]);
     vec![
+        Case::new(
+            "Three groups, unequal in size, noise and times",
+            three.sds(&[1.0, 3.0, 0.5]),
+        ),
+        Case::new(
+            "Three subjects in both groups",
+            Study::pair(8, 3.0, 3).rows(3000),
+        )
+        .altered(followed),
+        Case::new("Three hidden factors, 6 × 3", Study::pair(6, 4.0, 3)).altered(|data, study| {
+            let (loadings, factors) = (
+                draw(study.rows, 3, gaussian(0.7), 3),
+                draw(3, 36, gaussian(1.0), 4),
+            );
+            Data {
+                values: &data.values + loadings.dot(&factors),
+                ..data
+            }
+        }),
+        Case::new(
+            "Peaks, squares and sawteeth at 12 different times",
+            interleaved.shapes(&[Shape::Peak, Shape::Square, Shape::Sawtooth]),
+        ),
         Case::new(
             "A square wave at six different times",
             square([design(6, 4.0, 3), later(6, 4.0, 3)]),

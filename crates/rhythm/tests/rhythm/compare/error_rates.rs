@@ -63,8 +63,8 @@ fn tables_of_one_and_ten_rows() {
 }
 
 #[test]
-fn groups_sampled_at_different_times() {
-    check(cases::different_times(), 0.0..=*NOMINAL.end());
+fn different_times_hidden_factors_and_three_subjects() {
+    check(cases::cautious(), 0.0..=*NOMINAL.end());
     let study = Study::new([design(6, 4.0, 3), cases::later(6, 4.0, 3)]).rows(1);
     assert_eq!(study.data().compare().notes(), [Note::DifferentPhases]);
 }
