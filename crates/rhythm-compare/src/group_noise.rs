@@ -25,7 +25,7 @@ const CORRELATED_TIMES: usize = 8;
 
 /// An autocorrelation that is too low makes false changes, and one too high only costs power. So its
 /// arcsine is raised by this many standard errors, which brings single rows of AR(1) noise near 5%,
-/// and by this share of the coefficient, which is about a step of the learner's grid.
+/// and near a coefficient of 1, where the least error matters, by a step of the learner's grid.
 const STANDARD_ERRORS: f64 = 1.5;
 const RESOLUTION: f64 = 0.05;
 
@@ -102,7 +102,7 @@ impl GroupNoise {
 fn cautious(noise: Noise, design: &Design, rows: usize) -> Noise {
     let (times, learnt) = (design.distinct_times().len(), noise.coefficient());
     let error = (design.samples() as f64 * rows as f64).sqrt().recip();
-    let angle = learnt.asin() + STANDARD_ERRORS * error + RESOLUTION * learnt;
+    let angle = learnt.asin() + STANDARD_ERRORS * error + RESOLUTION * learnt.powi(3);
     let raised = Noise::ar1(angle.min(learnt.asin().midpoint(FRAC_PI_2)).sin()).and_then(|own| {
         own.with_white(noise.white())?
             .with_shared(noise.shared())?

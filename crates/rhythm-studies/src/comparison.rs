@@ -28,6 +28,7 @@ pub(crate) fn fill(page: &mut Page) -> Result<()> {
         cases::correlated_noise(),
         cases::subjects(),
         cases::small_tables(),
+        vec![cases::one_correlated_row()],
         cases::cautious(),
     ];
     for case in all.iter().flatten() {

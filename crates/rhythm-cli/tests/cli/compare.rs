@@ -129,3 +129,42 @@ fn runs_on_the_shared_tables() {
         ["ok"; 10]
     );
 }
+
+#[test]
+fn the_margin_sets_what_is_the_same() {
+    let folder = Folder::new().with("table", mutants().tsv());
+    let strict = folder.run("compare table --peak-time-margin 0.1 --no-factors");
+    assert_eq!(
+        strict
+            .says("shared with the reference")
+            .results()
+            .text("call")[2],
+        "unclear"
+    );
+    folder.run("compare table --amplitude-margin 2").fails(2);
+}
+
+#[test]
+fn factors_and_a_modifier_get_columns_of_their_own() {
+    let mut sheet = "sample\ttime\tstrain\tsex\tage\n".to_owned();
+    for sample in 0..36 {
+        let (strain, sex) = (["WT", "KO"][sample / 18], ["f", "m"][sample % 2]);
+        let (time, age) = (sample / 3 % 6 * 4, sample * 7 % 11);
+        sheet += &format!("s{sample}\t{time}\t{strain}\t{sex}\t{age}\n");
+    }
+    let table = mutants().named(|sample, _| format!("s{sample}"));
+    let folder = Folder::new()
+        .with("table", table.tsv())
+        .with("sheet", sheet);
+    let results = folder
+        .run("compare table --samples sheet --group strain,sex --modifier age")
+        .results();
+    assert!(results.numbers("p_effect_strain")[0] < 1e-6);
+    assert!(results.numbers("p_effect_strain:sex")[0] > 0.001);
+    assert!(results.numbers("amplitude_slope_age")[0].abs() < 0.2);
+    assert_eq!(results.numbers("pattern_in_KO_f")[1], 0.0);
+    let alone = folder
+        .run("compare table --samples sheet --modifier age --report page.html")
+        .results();
+    assert_eq!(alone.numbers("p_rhythm"), alone.numbers("p_effect_age"));
+}

@@ -232,13 +232,17 @@ pub(super) fn small_tables() -> Vec<Case> {
             .rows(1000)
             .sds(&[1.0, 2.0])
     };
-    let correlated = || Study::pair(24, 2.0, 1).rows(600).noise(ar1(0.5));
+    let correlated = Study::pair(24, 2.0, 1).rows(2000).noise(ar1(0.5));
     vec![
         Case::new("Tables of one row", unequal()).in_tables_of(1),
         Case::new("Tables of ten rows", unequal()).in_tables_of(10),
-        Case::new("Tables of one row, AR(1) 0.5", correlated()).in_tables_of(1),
-        Case::new("Tables of ten rows, AR(1) 0.5", correlated()).in_tables_of(10),
+        Case::new("Tables of ten rows, AR(1) 0.5", correlated).in_tables_of(10),
     ]
+}
+
+pub(super) fn one_correlated_row() -> Case {
+    let study = Study::pair(24, 2.0, 1).rows(600).noise(ar1(0.5));
+    Case::new("Tables of one row, AR(1) 0.5", study).in_tables_of(1)
 }
 
 /// Here the tests allow for the worst, so they may err on the safe side.

@@ -62,6 +62,15 @@ fn tables_of_one_and_ten_rows() {
     check(cases::small_tables(), NOMINAL);
 }
 
+/// One row says so little of its noise that the far tail stays too heavy, as the manual says.
+#[test]
+fn one_row_of_correlated_noise() {
+    let tests = cases::one_correlated_row().tests(1.0);
+    assert!(below(&tests, |own| own.p_rhythm, 0.05) <= 0.065);
+    assert!(below(&tests, |own| own.p_baseline, 0.05) <= 0.065);
+    assert!(below(&tests, |own| own.p_rhythm, 0.001) <= 0.01);
+}
+
 #[test]
 fn different_times_hidden_factors_and_three_subjects() {
     check(cases::cautious(), 0.0..=*NOMINAL.end());
