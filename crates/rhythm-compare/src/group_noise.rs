@@ -7,12 +7,16 @@ use std::f64::consts::FRAC_PI_2;
 
 use rhythm_core::{
     Covariate, Design, Error, Noise, Observer, PeriodRange, Sampler, Setup,
-    ndarray::{Array2, ArrayView2},
+    ndarray::{Array2, ArrayView1, ArrayView2},
     numerics::projector::Nuisance,
 };
 use rhythm_noise::{Learner, NoiseModel, Rows};
+use statrs::statistics::{Data, Median};
 
-use crate::{inflation::Inflation, samples::Samples};
+use crate::{
+    inflation::Inflation,
+    samples::{Samples, harmonic},
+};
 
 /// A cosine passes through any three times, and leaves nothing to learn their correlation from.
 const FEWEST_TIMES: usize = 4;
@@ -28,6 +32,13 @@ const CORRELATED_TIMES: usize = 8;
 /// and near a coefficient of 1, where the least error matters, by a step of the learner's grid.
 const STANDARD_ERRORS: f64 = 1.5;
 const RESOLUTION: f64 = 0.05;
+
+/// With no more times than this, the shape of a changed rhythm fills all that could show a row's own
+/// correlation, and would only mislead the learner about the other rows.
+const SHORT_SERIES: usize = 8;
+
+/// Noise alone exceeds this multiple of the median F statistic in about one row in forty.
+const PLAIN_CHANGE: f64 = 7.0;
 
 /// One group's noise. Samples are in time order.
 pub(crate) struct GroupNoise {
@@ -159,10 +170,40 @@ fn difference(
         let mean = seen().sum::<f64>() / seen().count() as f64;
         own += rows.priors()[row].level - mean;
     }
+    if design.distinct_times().len() <= SHORT_SERIES {
+        leave_out_changes(
+            &mut differences,
+            harmonic(design.times(), samples.period).view(),
+        );
+    }
     Ok((
         Setup::new(design, PeriodRange::fixed(samples.period)?),
         differences,
     ))
+}
+
+/// Blanks the rows whose difference is far more of a cosine than is usual in the table. They then
+/// get the typical noise.
+fn leave_out_changes(differences: &mut Array2<f64>, waves: ArrayView2<'_, f64>) {
+    let odds = |row: ArrayView1<'_, f64>| {
+        let seen = || row.iter().filter(|value| !value.is_nan());
+        let count = seen().count() as f64;
+        let mean = seen().sum::<f64>() / count;
+        let centred = row.mapv(|value| if value.is_nan() { 0.0 } else { value - mean });
+        let explained = 2.0 * centred.dot(&waves).pow2().sum() / count;
+        explained / (centred.dot(&centred) - explained).max(0.0)
+    };
+    let odds: Vec<f64> = differences.rows().into_iter().map(odds).collect();
+    let known: Vec<f64> = odds.iter().copied().filter(|own| own.is_finite()).collect();
+    let limit = PLAIN_CHANGE * Data::new(known).median();
+    for (mut row, _) in differences
+        .rows_mut()
+        .into_iter()
+        .zip(odds)
+        .filter(|own| own.1 > limit)
+    {
+        row.fill(f64::NAN);
+    }
 }
 
 /// Replaces each group's `noises` by that of its difference from a group that was sampled alike.
