@@ -17,14 +17,14 @@ pub(crate) fn of(learnt: &Learnt) -> String {
             .filter(|shared| shared.share_removed >= 0.005)
             .map(ToString::to_string),
     );
-    let mut found = vec![
-        match setup.design().distinct_times().len() >= FEWEST_TIMES || noise.coefficient() >= 0.02 {
-            true => format!("mean AR(1) coefficient {:.2}", noise.coefficient()),
-            false => format!(
-                "under {FEWEST_TIMES} distinct times, so the times are taken as independent"
-            ),
-        },
-    ];
+    let mut found = vec![match setup.design().distinct_times().len() >= FEWEST_TIMES
+        || noise.coefficient() >= 0.02
+    {
+        true => format!("mean AR(1) coefficient {:.2}", noise.coefficient()),
+        false => {
+            format!("under {FEWEST_TIMES} distinct times, so the times are taken as independent")
+        }
+    }];
     if noise.white() >= 0.05 && noise.coefficient() >= 0.1 {
         found.push(format!(
             "{}% of the variance uncorrelated",

@@ -93,9 +93,10 @@ impl Compare {
         check_outputs(outputs, self.input.paths())?;
         let output = self.output.output()?;
         let comparison = self.comparison().map_err(usage)?;
-        let comparison = comparison.pipeline(self.preparation.pipeline()?);
+        self.preparation.pipeline().map(drop)?;
 
         let dataset = self.input.read(None)?;
+        let comparison = comparison.pipeline(self.preparation.pipeline_for(&dataset)?);
         let table = &dataset.table;
         let mut groups = match &dataset.groups {
             Some(labels) => Groups::new(labels)?,

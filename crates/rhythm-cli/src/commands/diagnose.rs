@@ -92,8 +92,9 @@ impl Diagnose {
     }
 
     fn examine(&self) -> Result<(Dataset, Vec<Diagnosis>)> {
-        let pipeline = self.preparation.pipeline()?;
+        self.preparation.pipeline().map(drop)?;
         let mut dataset = self.input.read(None)?;
+        let pipeline = self.preparation.pipeline_for(&dataset)?;
         let periods = self.periods.resolve(dataset.table.design(), dataset.unit)?;
         let prepared = pipeline.apply(&mut dataset.table)?;
         name_left_out(&dataset, &prepared.transform);

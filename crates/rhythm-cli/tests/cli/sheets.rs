@@ -164,9 +164,13 @@ fn subject_numbers_are_labels_and_ages_are_quantities() {
             .numbers("p")[0]
             > 0.5
     );
-    run(&table, &sheet, "--covariate subject --method jtk --background none")
-        .fails(2)
-        .says("jtk cannot take covariates");
+    run(
+        &table,
+        &sheet,
+        "--covariate subject --method jtk --background none",
+    )
+    .fails(2)
+    .says("jtk cannot take covariates");
 }
 
 #[test]

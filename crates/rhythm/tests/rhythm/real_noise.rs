@@ -105,7 +105,10 @@ fn a_hidden_factor_is_removed_for_any_detector_unless_told_not_to() {
         assert!(left_in.shared_noise().is_none());
         // Left in, a factor that follows the clock hides true rhythms and lends false ones.
         let calls = left_in.first().discoveries(0.05);
-        let net: f64 = calls.iter().map(|&row| if fifth(row) { 1.0 } else { -1.0 }).sum();
+        let net: f64 = calls
+            .iter()
+            .map(|&row| if fifth(row) { 1.0 } else { -1.0 })
+            .sum();
         assert!(found(&outcome, fifth) > 5.0 * net / ROWS as f64 + 0.2);
     }
 }
