@@ -67,6 +67,8 @@ pub(super) struct Candidates {
     penalties: ByParameter<f64>,
     /// The part of what replicates share that is noise, and not the rhythm's own shape.
     shared_is_noise: f64,
+    /// The most that can be noise.
+    most_shared: f64,
 }
 
 /// Adds a level to a parameter, unless its `size` is as good as the first level's 0.
@@ -155,6 +157,10 @@ impl Candidates {
             } else {
                 belief.map_or(0.0, |belief| belief.shared)
             },
+            // For the same reason, a row that shares over twice the table's odds has a sharp rhythm.
+            most_shared: belief
+                .filter(|_| !learns_correlation)
+                .map_or(1.0, |belief| 2.0 * belief.shared_size / (1.0 + belief.shared_size)),
         }
     }
 
@@ -249,7 +255,7 @@ impl Candidates {
             self.shares[share],
             self.trend_variances[trend],
         )?;
-        let shared = noise.shared() * self.shared_is_noise;
+        let shared = noise.shared().min(self.most_shared) * self.shared_is_noise;
         noise
             .with_shared(shared)?
             .with_trend(noise.trend() * (1.0 - shared) / (1.0 - noise.shared()))

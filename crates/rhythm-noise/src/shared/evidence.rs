@@ -52,6 +52,8 @@ pub struct Belief {
     pub correlation: f64,
     /// That the replicates of a time share noise.
     pub shared: f64,
+    /// The part of their variance that they share, if they do.
+    pub shared_size: f64,
     /// That rows have linear trends.
     pub trend: f64,
     /// The noise of the most probable hypothesis.
@@ -157,7 +159,8 @@ impl Evidence {
             .fits
             .iter()
             .map(|(fit, _)| fit.noise.shared() * probability(&|kinds| kinds == fit.kinds));
-        let size = (sizes.sum::<f64>() / shared.max(f64::MIN_POSITIVE) / TRACE).powi(4);
+        let shared_size = sizes.sum::<f64>() / shared.max(f64::MIN_POSITIVE);
+        let size = (shared_size / TRACE).powi(4);
         let of_fit = |fit: &Fitted| probability(&|kinds| kinds == fit.kinds);
         let fits = self.fits.iter().map(|fit| &fit.0);
         let likeliest = fits
@@ -168,6 +171,7 @@ impl Evidence {
             has_tracks: likeliest.tracks_share > 0.5,
             correlation,
             shared: shared * size / (1.0 + size),
+            shared_size,
             trend,
             draws: self
                 .fits
