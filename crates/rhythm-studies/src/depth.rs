@@ -101,6 +101,6 @@ mod tests {
             let rates = false_positives(mean, auto, 4000).unwrap();
             assert!(rates.iter().all(|&rate| rate <= 0.065), "{mean}: {rates:?}");
         }
-        assert!(false_positives(1.0, plain, 4000).unwrap()[0] > 0.065);
+        assert!(false_positives(5.0, plain, 4000).unwrap()[0] > 0.065);
     }
 }

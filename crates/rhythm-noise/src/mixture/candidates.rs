@@ -84,6 +84,7 @@ impl Candidates {
     pub(super) fn new(design: &Design, belief: Option<&Belief>) -> Self {
         let times = design.distinct_times().len();
         let learns_correlation = times >= FEWEST_TIMES;
+        let replicates = design.samples() as f64 / times as f64;
         // Even steps in asin(a) are equally easy to tell apart.
         let mut step = (0.75 / (times as f64).sqrt()).clamp(0.05, 0.16);
         // Noise that only a few rows can have needs no fine grid.
@@ -137,8 +138,12 @@ impl Candidates {
             coefficients,
             shares,
             trend_variances,
-            leaning: if times < SHORT_SERIES { LEANING } else { 0.0 },
-            replicates: design.samples() as f64 / times as f64,
+            leaning: if times < SHORT_SERIES && !design.has_replicates() {
+                LEANING
+            } else {
+                0.0
+            },
+            replicates,
             // A share trades off against a larger coefficient, and over one cycle a trend against a
             // wander. Only the coefficient mimics a rhythm, so the others have to earn their place.
             penalties: ByParameter {
@@ -160,7 +165,9 @@ impl Candidates {
             // For the same reason, a row that shares over twice the table's odds has a sharp rhythm.
             most_shared: belief
                 .filter(|_| !learns_correlation)
-                .map_or(1.0, |belief| 2.0 * belief.shared_size / (1.0 + belief.shared_size)),
+                .map_or(1.0, |belief| {
+                    2.0 * belief.shared_size / (1.0 + belief.shared_size)
+                }),
         }
     }
 

@@ -151,8 +151,14 @@ impl CosineFit {
         fits: &mut [Fit],
     ) -> Residual<S> {
         if let Some((common, cycles)) = self.common {
-            work.own_period =
-                pull::towards(batch.simd, common, cycles, &self.search, &mut work.found);
+            work.own_period = pull::towards(
+                batch.simd,
+                common,
+                cycles,
+                self.periods,
+                &self.search,
+                &mut work.found,
+            );
         }
         match self.search.terms {
             2 => self.add_intervals(batch, &self.regress::<S, 2>(batch, work, fits), work, fits),

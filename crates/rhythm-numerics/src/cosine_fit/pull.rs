@@ -1,6 +1,6 @@
 //! Pulls a row's period towards the table's, as far as the row cannot tell the two apart.
 
-use rhythm_types::CommonPeriod;
+use rhythm_types::{CommonPeriod, PeriodRange};
 
 use crate::{
     cosine_search::{CosineSearch, Found},
@@ -36,6 +36,7 @@ pub(super) fn towards<S: Simd>(
     simd: S,
     common: CommonPeriod,
     cycles: f64,
+    range: PeriodRange,
     search: &CosineSearch,
     found: &mut Found<S>,
 ) -> Lanes<S> {
@@ -55,8 +56,11 @@ pub(super) fn towards<S: Simd>(
         resolution(cycles, ratio)
     });
     let own = resolved * anywhere / (anywhere + at_common);
-    // A row that is all but sure of its own period keeps it exactly, even at an end of the range.
-    let own = only(own.simd_gt(0.0), (own * 1.02).min(1.0));
+    // A row whose rhythm probably lies beyond the range stays at its end, where it is flagged.
+    let at_end = each(found.period, |period| {
+        f64::from(period <= range.shortest() || period >= range.longest())
+    });
+    let own = only(own.simd_gt(0.0), own).max(only(own.simd_gt(0.5), at_end));
     found.period += (-own + 1.0) * (-found.period + common.period);
     own
 }
