@@ -15,12 +15,16 @@ const PRIOR_ROWS: f64 = 2.0;
 /// it for each real row. Only rows that show it beyond doubt then keep it.
 const DISBELIEF: f64 = 3.0;
 
+/// Within a row, a coefficient trades off against what replicates share, and the rows would seem to
+/// differ more than they do. The table's own fit gets this many imaginary rows for each real one.
+const AT_THE_FIT: f64 = 0.25;
+
 /// The variances of trends. In coarser steps, slow autocorrelation would be called on to fill in.
 const TRENDS: [f64; 13] = [
     0.0, 0.08, 0.25, 0.6, 1.4, 3.2, 7.5, 18.0, 50.0, 200.0, 2e3, 3e4, 1e6,
 ];
 
-/// Under this many times, a row's stratum says little about it, and those that it misjudges as mild
+/// Under this many single samples, a row's stratum says little about it, and those that it misjudges as mild
 /// are the ones that score highly. Draws then lean towards severe models, by the power that brought
 /// simulated mixtures of coefficients to 5%.
 const SHORT_SERIES: usize = 20;
@@ -221,6 +225,9 @@ impl Candidates {
         };
         let mut prior = &weights * (PRIOR_ROWS / weights.sum());
         prior[0] += self.penalties[parameter] * rows as f64;
+        if self.replicates > 1.0 && self.fitted.share > 0 && self.fitted.coefficient > 0 {
+            prior[self.fitted[parameter]] += AT_THE_FIT * rows as f64;
+        }
         prior
     }
 

@@ -38,7 +38,11 @@ fn the_core_clock_cycles_in_both_diets() {
     let compared = compare(&table, &labels);
     let unadjusted = Comparison::new()
         .hidden_factors(false)
-        .run(table.values(), table.design(), &Groups::new(&labels).unwrap())
+        .run(
+            table.values(),
+            table.design(),
+            &Groups::new(&labels).unwrap(),
+        )
         .unwrap();
     for (gene, hour) in CLOCK {
         let row = table
