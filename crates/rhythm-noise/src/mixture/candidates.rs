@@ -16,7 +16,8 @@ const PRIOR_ROWS: f64 = 2.0;
 const DISBELIEF: f64 = 3.0;
 
 /// Within a row, a coefficient trades off against what replicates share, and the rows would seem to
-/// differ more than they do. The table's own fit gets this many imaginary rows for each real one.
+/// differ more than they do. Where replicates are series, which pins the coefficient down, the table's
+/// own fit gets this many imaginary rows for each real one.
 const AT_THE_FIT: f64 = 0.25;
 
 /// The variances of trends. In coarser steps, slow autocorrelation would be called on to fill in.
@@ -225,7 +226,15 @@ impl Candidates {
         };
         let mut prior = &weights * (PRIOR_ROWS / weights.sum());
         prior[0] += self.penalties[parameter] * rows as f64;
-        if self.replicates > 1.0 && self.fitted.share > 0 && self.fitted.coefficient > 0 {
+        if matches!(
+            self.shares[self.fitted.share],
+            Share::Fitted {
+                has_tracks: true,
+                ..
+            }
+        ) && self.replicates > 1.0
+            && self.fitted.coefficient > 0
+        {
             prior[self.fitted[parameter]] += AT_THE_FIT * rows as f64;
         }
         prior
