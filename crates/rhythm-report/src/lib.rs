@@ -1,6 +1,7 @@
 //! SVG plots, and HTML reports that are one file and need no network.
 //!
-//! Plain data go in and text comes out; no font or system library is needed. Values that an axis
+//! A [`Report`] turns results into a [`Page`]. The plots and pages take plain data too, and need no
+//! font or system library. Values that an axis
 //! cannot show (NaN, infinite, or not positive on a log axis) are left out. Labels are always
 //! written as text, whatever they hold.
 //!
@@ -19,9 +20,11 @@
 mod number;
 mod page;
 mod plot;
+mod report;
 
 pub use number::{count, rounded};
 pub use page::{Cell, Course, Filter, Listing, Page, RowPlots};
 pub use plot::{
     Actogram, Axis, BarChart, BoxPlot, Clock, DotPlot, Figure, HeatMap, Histogram, LineChart,
 };
+pub use report::{Diagnosis, PlannedPower, Report};

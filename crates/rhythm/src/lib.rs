@@ -38,15 +38,7 @@
 //! No feature is on by default. The others are `xlsx` (Excel files), `serde`, and `lapack` (the
 //! system's OpenBLAS for factorisations). Work is spread over the current `rayon` pool.
 
-mod analysis;
-#[cfg(feature = "io")]
-pub mod export;
-mod outcome;
-#[cfg(feature = "report")]
-pub mod report;
-
-pub use analysis::Analysis;
-pub use outcome::Outcome;
+pub use rhythm_analysis::{Analysis, Outcome};
 pub use rhythm_compare::{Call, Compared, Comparison, Groups};
 pub use rhythm_core::{
     Annotation, Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error,
@@ -55,11 +47,15 @@ pub use rhythm_core::{
     SharedNoise, Stage, Status, Table, distinct_names, ndarray, numerics, score_by_plan,
 };
 #[cfg(feature = "io")]
+pub use rhythm_export as export;
+#[cfg(feature = "io")]
 pub use rhythm_io as io;
 pub use rhythm_noise as noise;
 pub use rhythm_null as null;
 pub use rhythm_prep as prep;
 pub use rhythm_recordings as recordings;
+#[cfg(feature = "report")]
+pub use rhythm_report as report;
 pub use rhythm_sim as sim;
 
 /// The detectors with their internals, and the comparison of groups.

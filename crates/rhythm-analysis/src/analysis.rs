@@ -1,26 +1,29 @@
 use std::sync::Arc;
 
-use crate::{
-    Background, Design, Detector, Error, Groups, Outcome, PeriodRange, Setup,
-    methods::Omnibus,
+use rhythm_compare::Groups;
+use rhythm_core::{
+    Background, Design, Detector, Error, PeriodRange, Setup,
     ndarray::{ArrayView2, AsArray, Axis, Ix2, aview1},
-    null::{Calibration, Fdr},
     numerics::blocks::columns,
-    prep::{Pipeline, Transform},
-    recordings::{self, DampedWave, SmoothBaseline},
 };
+use rhythm_methods::Omnibus;
+use rhythm_null::{Calibration, Fdr};
+use rhythm_prep::{Pipeline, Transform};
+use rhythm_recordings::{self as recordings, DampedWave, SmoothBaseline};
+
+use crate::Outcome;
 
 /// The whole way from a table to its results: preparation, fits, calibrated p-values and q-values.
 ///
 /// By default it finds the scale of the values ([`Transform::Auto`]), searches 20 to 28
 /// hours with the [`Omnibus`] detector, and calibrates against the
-/// [`Adaptive`](crate::null::Adaptive) background. Where the times are those of a
+/// [`Adaptive`](rhythm_null::Adaptive) background. Where the times are those of a
 /// [recording](recordings::suits), the defaults are 18 to 34 hours, [`DampedWave`] and
 /// [`SmoothBaseline`].
 ///
 /// ```
-/// use rhythm::{Analysis, Design, PeriodRange, methods::{Cosinor, Jtk}, null::Permutation, sim::Simulation};
-///
+/// # use {rhythm_analysis::Analysis, rhythm_core::{Design, PeriodRange}, rhythm_methods::{Cosinor, Jtk}};
+/// # use {rhythm_null::Permutation, rhythm_sim::Simulation};
 /// let data = Simulation::new(Design::even(24, 2.0)?).rows(20, 80).run()?;
 /// let outcome = Analysis::new()
 ///     .detector(Jtk::new())
@@ -29,7 +32,7 @@ use crate::{
 ///     .background(Permutation)
 ///     .run(data.values(), data.design())?;
 /// assert!(outcome.method("cosinor").unwrap().discoveries(0.05).len() >= 18);
-/// # Ok::<(), rhythm::Error>(())
+/// # Ok::<(), rhythm_core::Error>(())
 /// ```
 #[derive(Clone, Debug, Default)]
 #[must_use]
@@ -153,10 +156,11 @@ impl Analysis {
     /// Analyses one series. A whole table says far more about the noise, so do not loop over this.
     ///
     /// ```
+    /// # use rhythm_analysis::Analysis;
     /// let times = [0.0, 4.0, 8.0, 12.0, 16.0, 20.0, 24.0, 28.0];
     /// let values = [3.1, 5.0, 4.8, 2.9, f64::NAN, 1.0, 3.0, 4.7];
-    /// assert!(rhythm::Analysis::new().run_series(&times, &values)?.first().p()[0] < 0.05);
-    /// # Ok::<(), rhythm::Error>(())
+    /// assert!(Analysis::new().run_series(&times, &values)?.first().p()[0] < 0.05);
+    /// # Ok::<(), rhythm_core::Error>(())
     /// ```
     ///
     /// # Errors

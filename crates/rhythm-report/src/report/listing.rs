@@ -1,10 +1,13 @@
 //! The searchable table of a detection.
 
+use rhythm_analysis::Outcome;
+use rhythm_core::{Rhythm, Status};
+
 use super::{
-    Cell, Filter, Listing, MOST_GROUPS, Page, Report, RowPlots, Time, of_group,
+    MOST_GROUPS, Report, Time, of_group,
     rows::{Part, Rows},
 };
-use crate::{Outcome, Rhythm, Status};
+use crate::{Cell, Filter, Listing, Page, RowPlots};
 
 /// More annotation than this would crowd the results out of the table.
 const MOST_ANNOTATIONS: usize = 4;
@@ -97,7 +100,7 @@ impl Report {
                  The peak time is that of the peak nearest to the middle of the study, as on the \
                  clock face. The result table's peak_time is the first peak after time 0, which \
                  differs where a row's period is not {}.",
-                super::rounded(rows.time.period, 4)
+                crate::rounded(rows.time.period, 4)
             ))
             .plots(plots);
         let line = |&row: &usize| {

@@ -1,13 +1,11 @@
 //! Reports that set methods side by side, on simulated rows or against lists of known genes.
 
-use super::{
-    Axis, BarChart, BoxPlot, Cell, Figure, LineChart, MOST_GROUPS, Page, Report, is_excessive,
-    listed, note_groups_left_out, of_group, percent,
-};
-use crate::{
-    Design, Error, Outcome,
-    sim::measures::{Benchmark, Errors, Performance},
-};
+use rhythm_analysis::Outcome;
+use rhythm_core::{Design, Error};
+use rhythm_sim::measures::{Benchmark, Errors, Performance};
+
+use super::{MOST_GROUPS, Report, is_excessive, listed, note_groups_left_out, of_group, percent};
+use crate::{Axis, BarChart, BoxPlot, Cell, Figure, LineChart, Page};
 
 /// Only this many trials get plots; the table has them all.
 const MOST_PLOTTED: usize = 40;

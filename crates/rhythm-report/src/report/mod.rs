@@ -1,6 +1,4 @@
-//! Results as HTML reports, and the plots and pages that they are made of.
-//!
-//! A [`Report`] turns results into a [`Page`]. Everything else here is `rhythm-report`.
+//! The page of each kind of result.
 
 mod comparison;
 mod detection;
@@ -12,26 +10,23 @@ mod recordings;
 mod rows;
 mod samples;
 
+use ndarray::{CowArray, Ix2};
+use rhythm_core::{Design, Error, PeriodRange, Table};
+use rhythm_prep::Prepared;
+
+use crate::{Axis, Histogram, Page, count, rounded};
 pub use diagnosis::Diagnosis;
 pub use power::PlannedPower;
-pub use rhythm_report::*;
-
-use crate::{
-    Design, Error, PeriodRange, Table,
-    ndarray::{CowArray, Ix2},
-    prep::Prepared,
-};
 
 /// Makes the report of a detection, comparison, diagnosis, evaluation or power study.
 ///
 /// ```
-/// use rhythm::{Analysis, Design, report::Report, sim::Simulation};
-///
+/// # use {rhythm_analysis::Analysis, rhythm_core::Design, rhythm_report::Report, rhythm_sim::Simulation};
 /// let table = Simulation::new(Design::even(12, 4.0)?).rows(20, 80).run()?.into_table()?;
 /// let outcome = Analysis::new().run(table.values(), table.design())?;
 /// let page = Report::new("Simulated liver").detection(&table, &[outcome])?;
 /// assert!(page.to_html().contains("cosine_001"));
-/// # Ok::<(), rhythm::Error>(())
+/// # Ok::<(), rhythm_core::Error>(())
 /// ```
 #[derive(Clone, Debug)]
 #[must_use]

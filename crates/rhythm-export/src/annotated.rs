@@ -3,7 +3,7 @@ use rhythm_io::{Error, Output, Row};
 
 /// Writes `lines` lines for each row: its id, the cells that `fill` pushes, then its annotation.
 /// `header` names the id and those cells, and `fill` is given the row and which of its lines it is.
-pub(super) fn write(
+pub(crate) fn write(
     output: &Output,
     rows: &(impl RowNames + ?Sized),
     header: &[impl AsRef<str>],

@@ -1,10 +1,12 @@
 //! What an analysis learnt of the samples.
 
+use rhythm_core::{SharedNoise, Table};
+
 use super::{
-    Axis, Cell, LineChart, MOST_GROUPS, Page, count, of_group, rounded,
+    MOST_GROUPS, of_group,
     rows::{Part, Rows, mean},
 };
-use crate::{SharedNoise, Table};
+use crate::{Axis, Cell, LineChart, Page, count, rounded};
 
 /// The hidden factors of a group that are shown.
 const MOST_FACTORS: usize = 3;

@@ -1,8 +1,8 @@
+use rhythm_analysis::Outcome;
 use rhythm_core::{Findings, Interval, RowNames, Table};
 use rhythm_io::{Error, Output, Row};
 
-use super::annotated;
-use crate::Outcome;
+use crate::annotated;
 
 #[rustfmt::skip]
 const COLUMNS: [&str; 19] = [
@@ -16,8 +16,8 @@ const COLUMNS: [&str; 19] = [
 /// each of them too, and a column `group`. The annotation of a table comes last.
 ///
 /// ```no_run
-/// use rhythm::{Analysis, export, io::{Output, Source, TableReader}};
-///
+/// # use {rhythm_analysis::Analysis, rhythm_export as export};
+/// # use rhythm_io::{Output, Source, TableReader};
 /// let table = TableReader::new().read(Source::open("liver.tsv")?)?.table;
 /// let outcome = Analysis::new().run(table.values(), table.design())?;
 /// export::write_results(&Output::file("results.csv")?, &table, &[outcome])?;

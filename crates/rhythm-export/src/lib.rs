@@ -1,4 +1,4 @@
-//! The outcomes of an [`Analysis`](crate::Analysis) as files: results, fitted values and a record.
+//! The outcomes of an [`Analysis`](rhythm_analysis::Analysis) as files: results, fitted values and a record.
 //!
 //! Each takes a slice of outcomes: one, or one for each group.
 

@@ -1,12 +1,10 @@
 //! The report on long recordings: periods by group, every trace with its fit, and actograms.
 
-use super::{
-    Actogram, Cell, DotPlot, Figure, LineChart, Page, Report, Time, count, describe_design, rounded,
-};
-use crate::{
-    Error, Table,
-    recordings::{Estimate, FDR, Group, Measured, Point, Recording},
-};
+use rhythm_core::{Error, Table};
+use rhythm_recordings::{Estimate, FDR, Group, Measured, Point, Recording};
+
+use super::{Report, Time, describe_design};
+use crate::{Actogram, Cell, DotPlot, Figure, LineChart, Page, count, rounded};
 
 /// The bytes that the plots of single series may take, which leaves a page room for its table.
 const ROOM_FOR_PLOTS: usize = 8_000_000;
@@ -29,17 +27,17 @@ struct Plate<'a> {
 }
 
 impl Report {
-    /// The report of a [`PeriodAnalysis`](crate::recordings::PeriodAnalysis) of `table`. There need
+    /// The report of a [`PeriodAnalysis`](rhythm_recordings::PeriodAnalysis) of `table`. There need
     /// be no `groups`. As in them, a series counts as rhythmic below a q of [`FDR`].
     ///
     /// ```
-    /// use rhythm::{Design, recordings::PeriodAnalysis, report::Report, sim::RecordingSimulation};
-    ///
+    /// # use {rhythm_core::Design, rhythm_recordings::PeriodAnalysis, rhythm_report::Report};
+    /// # use rhythm_sim::RecordingSimulation;
     /// let table = RecordingSimulation::activity(Design::even(240, 0.5)?).rows(3, 0).run()?.into_table()?;
     /// let measured = PeriodAnalysis::new().run(table.values(), table.design())?;
     /// let page = Report::new("Three flies").recordings(&table, &measured, &[])?;
     /// assert!(page.to_html().contains("Actograms"));
-    /// # Ok::<(), rhythm::Error>(())
+    /// # Ok::<(), rhythm_core::Error>(())
     /// ```
     ///
     /// # Errors

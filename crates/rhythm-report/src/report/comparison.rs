@@ -1,13 +1,16 @@
-//! The report of a [`Comparison`](crate::Comparison).
+//! The report of a [`Comparison`](rhythm_compare::Comparison).
+
+use rhythm_compare::{Call, Compared, Estimate};
+use rhythm_core::{Error, Table};
 
 use super::{
-    BarChart, Cell, Clock, Filter, Histogram, LineChart, Listing, MOST_GROUPS, Page, Report,
-    RowPlots, count, describe_design, listed, note_groups_left_out, p_histogram, preparation,
-    rounded,
+    MOST_GROUPS, Report, describe_design, listed, note_groups_left_out, p_histogram, preparation,
     rows::{Part, Rows, TOP_ROWS},
     samples,
 };
-use crate::{Call, Compared, Error, Table, methods::compare::Estimate};
+use crate::{
+    BarChart, Cell, Clock, Filter, Histogram, LineChart, Listing, Page, RowPlots, count, rounded,
+};
 
 impl Report {
     /// The report of a comparison of the groups in `table`.

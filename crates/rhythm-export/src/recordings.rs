@@ -1,6 +1,5 @@
 use rhythm_io::{Error, Output, Row};
-
-use crate::recordings::{Estimate, Group, Measured};
+use rhythm_recordings::{Estimate, Group, Measured};
 
 #[rustfmt::skip]
 const SERIES_COLUMNS: [&str; 25] = [
@@ -25,8 +24,8 @@ const GROUP_ESTIMATES: [&str; 5] = [
 /// Writes one line for each series, in input order. With groups, there is a last column `group`.
 ///
 /// ```no_run
-/// use rhythm::{export, io::{Output, Source, TableReader}, recordings::PeriodAnalysis};
-///
+/// # use {rhythm_export as export, rhythm_recordings::PeriodAnalysis};
+/// # use rhythm_io::{Output, Source, TableReader};
 /// let table = TableReader::new().read(Source::open("plate.csv")?)?.table;
 /// let measured = PeriodAnalysis::new().run(table.values(), table.design())?;
 /// export::write_recordings(&Output::file("periods.csv")?, table.ids(), &measured, &[])?;

@@ -1,11 +1,11 @@
 //! Plots of a table's own rows.
 
-use super::{Axis, Course, Figure, HeatMap, LineChart, RowPlots, Time, count};
-use crate::{
-    Design, Rhythm,
-    ndarray::{Array2, ArrayView2, Axis as Dimension, concatenate},
-    prep::{Prepared, Transform},
-};
+use ndarray::{Array2, ArrayView2, Axis as Dimension, concatenate};
+use rhythm_core::{Annotation, Design, Rhythm};
+use rhythm_prep::{Prepared, Transform};
+
+use super::Time;
+use crate::{Axis, Course, Figure, HeatMap, LineChart, RowPlots, count};
 
 /// The rows whose plots are shown without being asked for.
 pub(super) const TOP_ROWS: usize = 9;
@@ -41,7 +41,7 @@ impl Part<'_> {
 /// The values as they were tested.
 pub(super) struct Rows<'a> {
     pub(super) ids: &'a [String],
-    pub(super) annotations: &'a [crate::Annotation],
+    pub(super) annotations: &'a [Annotation],
     pub(super) values: ArrayView2<'a, f64>,
     pub(super) prepared: &'a Prepared,
     pub(super) time: Time,

@@ -1,11 +1,8 @@
 use std::fmt;
 
-use crate::{
-    Background, Findings, Fit, Setup,
-    ndarray::ArrayView2,
-    null::Calibrated,
-    prep::{Applied, Prepared},
-};
+use rhythm_core::{Background, Findings, Fit, Setup, SharedNoise, ndarray::ArrayView2};
+use rhythm_null::Calibrated;
+use rhythm_prep::{Applied, Prepared};
 
 /// The results of an [`Analysis`](crate::Analysis), and what it did to get them. It prints as a
 /// summary, with any notes on what limits them.
@@ -55,7 +52,7 @@ impl Outcome {
     }
 
     /// The results of the detector with this name. Detectors that share one are told apart as in
-    /// `cosinor(harmonics=2)`: see [`distinct_names`](crate::distinct_names).
+    /// `cosinor(harmonics=2)`: see [`distinct_names`](rhythm_core::distinct_names).
     pub fn method(&self, name: &str) -> Option<&Findings> {
         self.findings()
             .iter()
@@ -73,7 +70,7 @@ impl Outcome {
     }
 
     /// The noise that the rows shared, if it was taken out. Its samples are [`Outcome::samples`].
-    pub fn shared_noise(&self) -> Option<&crate::SharedNoise> {
+    pub fn shared_noise(&self) -> Option<&SharedNoise> {
         self.calibrated.shared.as_ref()
     }
 

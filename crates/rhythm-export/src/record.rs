@@ -1,23 +1,22 @@
 use std::fmt;
 
+use rhythm_analysis::Outcome;
 use rhythm_core::Findings;
 use rhythm_io::Checksum;
 use serde_json::{Map, Value, json};
-
-use crate::Outcome;
 
 /// What it takes to repeat a run, or to see why two runs disagree. It prints as JSON, and holds no
 /// date, so that the records of two runs differ only where the runs did.
 ///
 /// ```
-/// use rhythm::{Analysis, export::Record, io::{Source, TableReader}};
-///
+/// # use {rhythm_analysis::Analysis, rhythm_core::DEFAULT_SEED, rhythm_export::Record};
+/// # use rhythm_io::{Source, TableReader};
 /// let text = "id,0,4,8,12,16,20\nDbp,1,3,4,3,1,0\n";
 /// let (source, checksum) = Source::new("liver.csv", text.as_bytes()).with_checksum();
 /// let table = TableReader::new().read(source)?.table;
 /// let outcome = Analysis::new().run(table.values(), table.design())?;
 ///
-/// let record = Record::new(&[outcome], rhythm::DEFAULT_SEED).input("liver.csv", &checksum);
+/// let record = Record::new(&[outcome], DEFAULT_SEED).input("liver.csv", &checksum);
 /// assert!(record.to_string().contains(r#""tests": 1"#));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```

@@ -1,13 +1,10 @@
 //! The report of a table's [`Diagnostics`] beside those of some backgrounds.
 
-use super::{
-    Axis, Cell, Figure, HeatMap, Histogram, LineChart, MOST_GROUPS, Page, Report, Time,
-    describe_design, listed, note_groups_left_out, of_group,
-};
-use crate::{
-    Background, Design, Setup,
-    null::{Adaptive, diagnostics::Diagnostics},
-};
+use rhythm_core::{Background, Design, Setup};
+use rhythm_null::{Adaptive, diagnostics::Diagnostics};
+
+use super::{MOST_GROUPS, Report, Time, describe_design, listed, note_groups_left_out, of_group};
+use crate::{Axis, Cell, Figure, HeatMap, Histogram, LineChart, Page};
 
 /// One group's data, and each background's imitation of them.
 #[derive(Clone, Debug)]

@@ -1,7 +1,13 @@
-//! The report of an [`Analysis`](crate::Analysis).
+//! The report of an [`Analysis`](rhythm_analysis::Analysis).
+
+use ndarray::Array2;
+use rhythm_analysis::Outcome;
+use rhythm_core::{DEFAULT_SEED, Error, Findings, Table};
+use rhythm_null::diagnostics::Diagnostics;
+use rhythm_sim::measures::Overlap;
 
 use super::{
-    Axis, BarChart, Cell, Clock, HeatMap, MOST_GROUPS, Page, Report, count, describe_design,
+    MOST_GROUPS, Report, describe_design,
     diagnosis::autocorrelation,
     listed,
     listing::central_peak,
@@ -9,10 +15,7 @@ use super::{
     rows::{Part, Rows, TOP_ROWS, thinned},
     samples,
 };
-use crate::{
-    DEFAULT_SEED, Error, Findings, Outcome, Table, ndarray::Array2, null::diagnostics::Diagnostics,
-    sim::measures::Overlap,
-};
+use crate::{Axis, BarChart, Cell, Clock, HeatMap, Page, count};
 
 /// Multiplications to spend on an autocorrelation, and the range of rows that it may look at.
 const CORRELATION_BUDGET: usize = 500_000_000;
@@ -102,7 +105,7 @@ impl Report {
             (None, _) => "These q-values rest on the published p, which is not calibrated, so far more calls may be false than q says.".to_owned(),
             (_, []) => format!(
                 "Up to about {}% of the rows called are expected to be false, and a row that is not called may still have a weak rhythm.",
-                super::rounded(100.0 * self.fdr, 3)
+                crate::rounded(100.0 * self.fdr, 3)
             ),
             _ => "Read the notes in the summary below, since they limit what this shows.".to_owned(),
         };

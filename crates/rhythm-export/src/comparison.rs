@@ -1,8 +1,8 @@
+use rhythm_compare::{Call, Compared, Estimate};
 use rhythm_core::RowNames;
 use rhythm_io::{Error, Output, Row};
 
-use super::annotated;
-use crate::{Call, Compared, methods::compare::Estimate};
+use crate::annotated;
 
 const TESTS: [&str; 9] = [
     "id",
@@ -22,8 +22,8 @@ const TESTS: [&str; 9] = [
 /// last.
 ///
 /// ```no_run
-/// use rhythm::{Comparison, Groups, export, io::{Output, Source, TableReader}};
-///
+/// # use {rhythm_compare::{Comparison, Groups}, rhythm_export as export};
+/// # use rhythm_io::{Output, Source, TableReader};
 /// let data = TableReader::new().read(Source::open("liver.tsv")?)?;
 /// let groups = Groups::new(data.groups.unwrap_or_default())?;
 /// let compared = Comparison::new().run(data.table.values(), data.table.design(), &groups)?;

@@ -1,12 +1,10 @@
 //! The report of what some designs can detect.
 
-use super::{
-    Axis, BarChart, Cell, Figure, LineChart, Page, Report, is_excessive, percent, rounded,
-};
-use crate::{
-    Design,
-    sim::{Power, Spread},
-};
+use rhythm_core::Design;
+use rhythm_sim::{Power, Spread};
+
+use super::{Report, is_excessive, percent};
+use crate::{Axis, BarChart, Cell, Figure, LineChart, Page, rounded};
 
 /// One method's power in one design at one amplitude.
 #[derive(Clone, Debug)]
