@@ -2,7 +2,7 @@
 
 /// Call it before any thread is started, since threads inherit what is blocked.
 #[cfg(unix)]
-pub(crate) fn watch() -> anyhow::Result<()> {
+pub(crate) fn watch() -> std::io::Result<()> {
     use nix::sys::signal::{SigSet, Signal, raise};
 
     let ignored = ignored();
@@ -34,7 +34,7 @@ fn ignored() -> u128 {
 }
 
 #[cfg(not(unix))]
-pub(crate) fn watch() -> anyhow::Result<()> {
+pub(crate) fn watch() -> std::io::Result<()> {
     let stop = || rhythm::io::discard_unfinished(|| std::process::exit(130));
-    Ok(ctrlc::set_handler(stop)?)
+    ctrlc::set_handler(stop).map_err(std::io::Error::other)
 }

@@ -1,5 +1,5 @@
 use rhythm_core::RowNames;
-use rhythm_io::{Error, Output, Row};
+use rhythm_io::{Cell, Error, Output, Row};
 
 /// Writes `lines` lines for each row: its id, the cells that `fill` pushes, then its annotation.
 /// `header` names the id and those cells, and `fill` is given the row and which of its lines it is.
@@ -29,7 +29,9 @@ pub(crate) fn write(
         let row = line / lines;
         fill(row, line % lines, cells.push(&ids[row]));
         for annotation in annotations {
-            cells.push(Some(&annotation.cells[row]).filter(|cell| !cell.is_empty()));
+            cells.push(Cell::text(
+                Some(&*annotation.cells[row]).filter(|cell| !cell.is_empty()),
+            ));
         }
     })
 }

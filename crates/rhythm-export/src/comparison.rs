@@ -1,6 +1,6 @@
 use rhythm_compare::{Call, Compared, Estimate};
 use rhythm_core::RowNames;
-use rhythm_io::{Error, Output, Row};
+use rhythm_io::{Cell, Error, Output, Row};
 
 use crate::annotated;
 
@@ -48,7 +48,7 @@ pub fn write_comparison(
         cells
             .push(tests.p_baseline)
             .push(compared.q_baseline()[row]);
-        cells.push(compared.calls()[row].map(Call::name));
+        cells.push(Cell::text(compared.calls()[row].map(Call::name)));
         cells.push(tests.p_cycling).push(compared.q_cycling()[row]);
         for (group, fit) in fits.iter().enumerate() {
             cells

@@ -1,4 +1,4 @@
-use rhythm_io::{Error, Output, Row};
+use rhythm_io::{Cell, Error, Output, Row};
 use rhythm_recordings::{Estimate, Group, Measured};
 
 #[rustfmt::skip]
@@ -71,7 +71,7 @@ pub fn write_recordings(
             .push(found.map(|found| found.harmonics))
             .push(recording.n)
             .push(recording.score)
-            .push(flags.as_ref())
+            .push(Cell::text(flags.as_deref()))
             .push(recording.death);
         if !groups.is_empty() {
             cells.push(labels[row]);

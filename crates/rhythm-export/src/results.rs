@@ -1,6 +1,6 @@
 use rhythm_analysis::Outcome;
 use rhythm_core::{Findings, Interval, RowNames, Table};
-use rhythm_io::{Error, Output, Row};
+use rhythm_io::{Cell, Error, Output, Row};
 
 use crate::annotated;
 
@@ -66,14 +66,14 @@ fn push_fit(cells: &mut Row<'_>, outcome: &Outcome, findings: &Findings, row: us
         .push(fit.rhythm.map(|rhythm| rhythm.peak_time))
         .push(fit.rhythm.map(|rhythm| rhythm.amplitude))
         .push(fit.rhythm.map(|rhythm| rhythm.baseline))
-        .push(flags.as_ref());
+        .push(Cell::text(flags.as_deref()));
     for interval in [fit.amplitude_interval, fit.peak_time_interval] {
         cells.push(interval.map(|Interval { low, .. }| low));
         cells.push(interval.map(|Interval { high, .. }| high));
     }
     cells
         .push(outcome.relative_amplitude(fit))
-        .push(fit.model.as_deref());
+        .push(Cell::text(fit.model.as_deref()));
 }
 
 /// Writes the fitted cosine at each sample's time, on the scale that was tested: one line for each

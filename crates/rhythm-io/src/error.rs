@@ -197,7 +197,7 @@ impl<P: Into<Problem>> From<P> for Error {
 impl fmt::Display for Error {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(&self.0.file)?;
-        if let Some(line) = self.0.line {
+        if let Some(line @ 1..) = self.0.line {
             write!(f, ", line {line}")?;
         }
         if let Some(column) = self.0.column {

@@ -17,6 +17,7 @@
 //! ```
 
 mod error;
+mod frame;
 mod ids;
 pub mod limits;
 mod models;
@@ -31,6 +32,7 @@ mod times;
 mod write;
 
 pub use error::{Error, Problem, Role};
+pub use frame::Frame;
 pub use ids::read_ids;
 pub use models::Models;
 pub use numbers::Decimal;
@@ -39,7 +41,7 @@ pub use source::{Checksum, Source};
 pub use table::{Dataset, TableReader, ValueKind};
 pub use times::{DateOrder, Restarts, TimeUnit, parse_times, times_from_names};
 pub use write::{
-    Cell, Format, Output, Row, check_extension, destination, discard_unfinished, write_file,
+    Cell, Column, Format, Output, Row, check_extension, destination, discard_unfinished, write_file,
 };
 
 #[cfg(test)]

@@ -9,7 +9,7 @@ use std::{
 use encoding_rs::Encoding;
 use sha2::{Digest, Sha256};
 
-use crate::{Error, Problem, names};
+use crate::{Error, Frame, Problem, names};
 
 /// Bytes to read, with a name for messages. Their kind is told from the content, never the name.
 ///
@@ -25,6 +25,10 @@ pub struct Source<'a> {
     pub(crate) encoding: Option<&'static Encoding>,
     /// A worksheet with fewer numbers than this is taken for a cover sheet.
     pub(crate) fewest_numbers: usize,
+    /// Whether the bytes are the lines of a frame.
+    pub(crate) is_frame: bool,
+    /// That frame, if its cells may be taken without reading those lines.
+    pub(crate) frame: Option<Frame>,
 }
 
 impl<'a> Source<'a> {
@@ -36,6 +40,17 @@ impl<'a> Source<'a> {
             worksheet: None,
             encoding: None,
             fewest_numbers: 0,
+            is_frame: false,
+            frame: None,
+        }
+    }
+
+    /// A table in memory. In an error, its first row is line 1.
+    pub fn frame(name: impl Into<String>, frame: Frame) -> Self {
+        Self {
+            is_frame: true,
+            frame: Some(frame.clone()),
+            ..Self::new(name, frame.into_lines())
         }
     }
 
@@ -76,11 +91,18 @@ impl<'a> Source<'a> {
         Ok(self)
     }
 
-    /// Keeps a checksum of the bytes as they are read.
+    /// Keeps a checksum of the bytes as they are read. Those of a frame are tab-separated text.
     pub fn with_checksum(self) -> (Self, Checksum) {
         let checksum = Checksum::default();
         let bytes = Box::new(Summed(self.bytes, checksum.clone()));
-        (Self { bytes, ..self }, checksum)
+        (
+            Self {
+                bytes,
+                frame: None,
+                ..self
+            },
+            checksum,
+        )
     }
 }
 

@@ -17,6 +17,7 @@ mod period;
 mod series;
 mod setup;
 mod table;
+mod values;
 
 pub use covariate::Covariate;
 pub use design::Design;
@@ -32,6 +33,7 @@ pub use period::PeriodRange;
 pub use series::Series;
 pub use setup::{CommonPeriod, Setup};
 pub use table::{Annotation, RowNames, Table};
+pub use values::SharedValues;
 
 /// The seed of every random draw, unless the caller gives another.
 pub const DEFAULT_SEED: u64 = 1;

@@ -1,6 +1,8 @@
+use std::sync::Arc;
+
 use ndarray::{Array2, ArrayView2, Axis};
 
-use crate::{Design, Error, covariate::pick};
+use crate::{Design, Error, SharedValues, covariate::pick, values::Values};
 
 /// A table of time courses: one named row a series, one named column a sample, NaN for a gap.
 ///
@@ -18,7 +20,7 @@ pub struct Table {
     annotations: Vec<Annotation>,
     sample_names: Vec<String>,
     design: Design,
-    values: Array2<f64>,
+    values: Values,
 }
 
 /// A column of text about the rows, such as gene symbols, which goes through to the results.
@@ -63,7 +65,35 @@ impl Table {
     /// # Errors
     /// Unless there is one id a row and one time a column.
     pub fn new(ids: Vec<String>, design: Design, values: Array2<f64>) -> Result<Self, Error> {
-        Error::check_length("ids, one for each row", values.nrows(), ids.len())?;
+        Self::holding(ids, design, Values::Own(values))
+    }
+
+    /// Builds a table that reads `values` in place, and copies them only if they are to change.
+    ///
+    /// ```
+    /// use std::sync::Arc;
+    /// use rhythm_types::{Design, Table, ndarray::array};
+    ///
+    /// let values = Arc::new(array![[1.0, 2.0, 3.0]]);
+    /// let mut table = Table::sharing(vec!["Dbp".into()], Design::even(3, 8.0)?, values.clone())?;
+    /// assert_eq!(table.values().as_ptr(), values.as_ptr());
+    /// table.values_mut().fill(0.0);
+    /// assert_eq!((table.values().sum(), values.sum()), (0.0, 6.0));
+    /// # Ok::<(), rhythm_types::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// As for [`Table::new`].
+    pub fn sharing(
+        ids: Vec<String>,
+        design: Design,
+        values: Arc<dyn SharedValues>,
+    ) -> Result<Self, Error> {
+        Self::holding(ids, design, Values::Shared(values))
+    }
+
+    fn holding(ids: Vec<String>, design: Design, values: Values) -> Result<Self, Error> {
+        Error::check_length("ids, one for each row", values.view().nrows(), ids.len())?;
         design.check_columns(values.view())?;
         Ok(Self {
             ids,
@@ -201,7 +231,7 @@ impl Table {
             annotations: self.annotations.iter().map(select).collect(),
             sample_names: self.sample_names.clone(),
             design: self.design.clone(),
-            values: self.values.select(Axis(0), rows),
+            values: Values::Own(self.values().select(Axis(0), rows)),
         })
     }
 
@@ -211,13 +241,15 @@ impl Table {
     /// As for [`Design::select`].
     pub fn select_samples(&self, samples: &[usize]) -> Result<Self, Error> {
         let design = self.design.select(samples)?;
-        let shape = (self.ids.len(), samples.len());
+        let (shape, all) = ((self.ids.len(), samples.len()), self.values());
         Ok(Self {
             ids: self.ids.clone(),
             annotations: self.annotations.clone(),
             sample_names: pick(&self.sample_names, samples),
             design,
-            values: Array2::from_shape_fn(shape, |(row, at)| self.values[[row, samples[at]]]),
+            values: Values::Own(Array2::from_shape_fn(shape, |(row, at)| {
+                all[[row, samples[at]]]
+            })),
         })
     }
 }

@@ -44,7 +44,8 @@ pub use rhythm_core::{
     Annotation, Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error,
     Finding, Findings, Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note, Observer,
     OwnedPlan, PeriodRange, Plan, Progress, Rhythm, RowNames, RowPrior, Sampler, Series, Setup,
-    SharedNoise, Stage, Status, Table, distinct_names, ndarray, numerics, score_by_plan,
+    SharedNoise, SharedValues, Stage, Status, Table, distinct_names, ndarray, numerics,
+    score_by_plan,
 };
 #[cfg(feature = "io")]
 pub use rhythm_export as export;

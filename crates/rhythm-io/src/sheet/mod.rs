@@ -7,7 +7,7 @@ pub use columns::CovariateKind;
 pub(crate) use matching::Matches;
 
 use crate::{
-    Error, Problem, Source,
+    Error, Problem, Source, names,
     text::{Record, Text, header_candidates, names_time},
 };
 
@@ -43,7 +43,10 @@ impl SampleSheet {
     pub fn read(source: Source<'_>) -> Result<Self, Error> {
         Text::read(source, |mut text| {
             let mut rows = text.all_records()?;
-            let candidates = header_candidates(&rows)?;
+            let candidates = match text.is_frame() && !rows.is_empty() {
+                true => vec![0],
+                false => header_candidates(&rows)?,
+            };
             let is_header = |&&at: &&usize| !rows[at].has_numbers() && names_time(&rows, at);
             let at = *candidates.iter().find(is_header).unwrap_or(&candidates[0]);
             let mut header = rows[at].cells[..rows[at].reach()].to_vec();
@@ -83,7 +86,48 @@ impl SampleSheet {
         }
     }
 
-    pub(crate) fn cells(&self, column: usize) -> Vec<&str> {
+    /// Sets sheets of so many `samples` side by side. Of two columns with one name, the later serves.
+    pub(crate) fn joined<'a>(
+        sheets: impl IntoIterator<Item = &'a Self>,
+        samples: usize,
+    ) -> Result<Option<Self>, Error> {
+        let mut joined: Option<Self> = None;
+        for sheet in sheets {
+            rhythm_core::Error::check_length(
+                "entries, one for each sample",
+                samples,
+                sheet.rows.len(),
+            )
+            .map_err(|error| sheet.column_error(error.into()))?;
+            let Some(all) = &mut joined else {
+                joined = Some(sheet.clone());
+                continue;
+            };
+            for (column, name) in sheet.header.iter().enumerate() {
+                let at = all
+                    .header
+                    .iter()
+                    .position(|own| own == name)
+                    .unwrap_or_else(|| {
+                        all.header.push(name.clone());
+                        all.header.len() - 1
+                    });
+                for (row, cell) in all.rows.iter_mut().zip(sheet.cells(column)) {
+                    row.cells.resize(all.header.len(), String::new());
+                    cell.clone_into(&mut row.cells[at]);
+                }
+            }
+        }
+        Ok(joined)
+    }
+
+    /// Whether the name of some column speaks of time.
+    pub(crate) fn has_times(&self) -> bool {
+        self.header.iter().any(|name| names::time_rank(name) > 0)
+    }
+
+    /// The cells of one column. They are empty if there is no such column.
+    pub fn cells(&self, column: usize) -> Vec<&str> {
         self.rows.iter().map(|row| row.cell(column)).collect()
     }
 

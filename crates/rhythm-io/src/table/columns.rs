@@ -8,12 +8,8 @@ use crate::{
     times::{self, Reading, Settings},
 };
 
-/// The columns whose names hold times; or, with the reason why not, all that may be samples.
-pub(super) fn header_times(
-    layout: &Layout<'_>,
-    id: Option<usize>,
-    settings: Settings,
-) -> (Vec<usize>, Result<Reading, Problem>) {
+/// The columns that may be samples, whatever their times.
+pub(super) fn possible_samples(layout: &Layout<'_>, id: Option<usize>) -> Vec<usize> {
     let shapes: Vec<String> = layout.names.iter().map(|name| names::shape(name)).collect();
     let holds = |kind| layout.columns().filter(move |&at| layout.kinds[at] == kind);
     let measured: HashSet<&String> = holds(Kind::Numbers).map(|at| &shapes[at]).collect();
@@ -27,14 +23,23 @@ pub(super) fn header_times(
             && !names_ids
             && (layout.kinds[at] != Kind::Text || alike)
     };
-    let columns: Vec<usize> = layout.columns().filter(may_be_sample).collect();
+    layout.columns().filter(may_be_sample).collect()
+}
+
+/// The columns whose names hold times; or, with the reason why not, all that may be samples.
+pub(super) fn header_times(
+    layout: &Layout<'_>,
+    id: Option<usize>,
+    settings: Settings,
+) -> (Vec<usize>, Result<Reading, Problem>) {
+    let columns = possible_samples(layout, id);
     let reading =
         times::read_header(&layout.names_of(&columns), settings).and_then(|mut reading| {
             let untimed =
                 (0..columns.len()).filter(|at| reading.indices.binary_search(at).is_err());
             let untimed: Vec<usize> = untimed
                 .map(|at| columns[at])
-                .filter(|&at| names::is_numbered(&shapes[at]))
+                .filter(|&at| names::is_numbered(&layout.names[at]))
                 .collect();
             if untimed.len() > reading.indices.len() {
                 return Err(Problem::NoTimes(format!(

@@ -6,7 +6,7 @@ use super::TableReader;
 use crate::{
     Decimal, Error, Problem, names,
     numbers::{self, Numbers},
-    text::{Line, Record, dates_a_clock, header_candidates, names_time},
+    text::{Line, Record, Text, dates_a_clock, header_candidates, names_time},
     times,
 };
 
@@ -32,11 +32,14 @@ pub(super) struct Layout<'a> {
 impl<'a> Layout<'a> {
     pub(super) fn find(
         head: &'a [Record],
-        separator: u8,
+        text: &Text<'_>,
         reader: &TableReader,
     ) -> Result<Self, Error> {
-        let candidates = header_candidates(head)?;
-        let at = header_among(head, &candidates, reader);
+        let (separator, is_frame) = (text.dialect.separator, text.is_frame());
+        let at = match is_frame && !head.is_empty() {
+            true => 0,
+            false => header_among(head, &header_candidates(head)?, reader),
+        };
         let (header, rows) = (&head[at], &head[at + 1..]);
         if rows.is_empty() {
             return Err(Problem::NoRows.on_line(header.line));
@@ -45,7 +48,7 @@ impl<'a> Layout<'a> {
         let columns = 0..reach.max(header.reach()) + 1;
         let mut kinds: Vec<Kind> = columns.map(|at| kind(rows, at, &reader.missing)).collect();
         let mut names = header.cells[..header.reach()].to_vec();
-        if lacks_corner(&names, rows, &kinds) {
+        if !is_frame && lacks_corner(&names, rows, &kinds) {
             names.insert(0, String::new());
         }
         // A column without a name is one that most rows have room for.
@@ -55,7 +58,7 @@ impl<'a> Layout<'a> {
             names.push(String::new());
         }
         kinds.truncate(names.len());
-        if is_data(&names, &kinds, rows) {
+        if !is_frame && is_data(&names, &kinds, rows) {
             return Err(Problem::NoHeader.on_line(header.line));
         }
         Ok(Self {

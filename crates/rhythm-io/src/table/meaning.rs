@@ -1,6 +1,8 @@
 //! What the values stand for.
 
+use ndarray::{ArrayView2, Axis};
 use rayon::prelude::*;
+use rhythm_core::Table;
 
 use crate::names;
 
@@ -34,14 +36,15 @@ const TALLIES: [&str; 9] = [
 ];
 
 /// Empties the rows that tally unassigned reads. They keep their places, for joins by position.
-pub(super) fn blank_tallies(ids: &[String], values: &mut [f64]) -> Option<String> {
+pub(super) fn blank_tallies(table: &mut Table) -> Option<String> {
     let is_tally =
         |id: &str| TALLIES.contains(&id.trim_start_matches("X__").trim_start_matches('_'));
-    let rows = ids.iter().zip(values.chunks_mut(values.len() / ids.len()));
     let mut found = Vec::new();
-    for (id, row) in rows.filter(|(id, _)| is_tally(id)) {
-        row.fill(f64::NAN);
-        found.push(id);
+    for row in 0..table.ids().len() {
+        if is_tally(&table.ids()[row]) {
+            table.values_mut().row_mut(row).fill(f64::NAN);
+            found.push(table.ids()[row].clone());
+        }
     }
     (!found.is_empty()).then(|| {
         format!(
@@ -51,22 +54,27 @@ pub(super) fn blank_tallies(ids: &[String], values: &mut [f64]) -> Option<String
     })
 }
 
+/// How many of the values pass a test, in whatever layout they lie.
+pub(super) fn count(values: ArrayView2<'_, f64>, test: impl Fn(f64) -> bool + Sync) -> usize {
+    let rows = (1_usize << 16).div_ceil(values.ncols().max(1));
+    let parts: Vec<_> = values.axis_chunks_iter(Axis(0), rows).collect();
+    let passing =
+        |part: &ArrayView2<'_, f64>| part.fold(0, |sum, &value| sum + usize::from(test(value)));
+    parts.par_iter().map(passing).sum()
+}
+
 /// Makes the values what the methods expect, and says what was done.
 pub(super) fn settle(
-    values: &mut [f64],
+    table: &mut Table,
     clues: &[Clue],
     given: Option<ValueKind>,
 ) -> (ValueKind, Vec<String>) {
     let may_be_cycles = |(Clue::Column(text) | Clue::Caption(text)): &Clue| names_cycles(text);
     // Most tables are settled by this one quick look.
+    let values = table.values();
     let is_plain = || {
-        values.par_chunks(1 << 16).all(|part| !part.contains(&0.0))
-            || 100
-                * values
-                    .iter()
-                    .filter(|&&value| value > 0.0 && value < Sizes::BOUNDS[0])
-                    .count()
-                >= values.len()
+        count(values, |value| value == 0.0) == 0
+            || 100 * count(values, |value| value > 0.0 && value < Sizes::BOUNDS[0]) >= values.len()
     };
     if given.is_none() && !clues.iter().any(may_be_cycles) && is_plain() {
         return (ValueKind::Plain, Vec::new());
@@ -80,17 +88,16 @@ pub(super) fn settle(
         ValueKind::CycleThresholds => sizes.are_cycles(),
     };
     if zeros_are_gaps && sizes.zeros > 0 {
-        values
-            .iter_mut()
-            .filter(|value| **value == 0.0)
-            .for_each(|value| *value = f64::NAN);
+        table
+            .values_mut()
+            .mapv_inplace(|value| if value == 0.0 { f64::NAN } else { value });
         notes.push(format!(
             "zero is taken to mean not detected, which makes {}; --values plain keeps the zeros",
             names::plural(sizes.zeros, "gap")
         ));
     }
     if kind == ValueKind::CycleThresholds {
-        values.iter_mut().for_each(|value| *value = -*value);
+        table.values_mut().mapv_inplace(|value| -value);
         notes.push(
             "the values are cycle thresholds, and are negated so that a peak is one of \
                     expression; --values plain leaves them as they are"
@@ -166,7 +173,6 @@ fn names_difference(name: &str) -> bool {
 }
 
 /// How many values lie in each range that tells the kinds apart.
-#[derive(Default)]
 struct Sizes {
     zeros: usize,
     negative: usize,
@@ -179,32 +185,14 @@ struct Sizes {
 impl Sizes {
     const BOUNDS: [f64; 4] = [10.0, 45.5, 100.0, 1e4];
 
-    fn of(values: &[f64]) -> Self {
-        let count = |part: &[f64]| {
-            let count = |test: fn(f64) -> bool| part.iter().filter(|&&value| test(value)).count();
-            let below = |bound: f64| {
-                part.iter()
-                    .filter(|&&value| value > 0.0 && value < bound)
-                    .count()
-            };
-            Self {
-                zeros: count(|value| value == 0.0),
-                negative: count(|value| value < 0.0),
-                positive: count(|value| value > 0.0),
-                has_fractions: part.iter().any(|value| value.fract() > 0.0),
-                below: Self::BOUNDS.map(below),
-            }
-        };
-        values
-            .par_chunks(1 << 12)
-            .map(count)
-            .reduce(Self::default, |a, b| Self {
-                zeros: a.zeros + b.zeros,
-                negative: a.negative + b.negative,
-                positive: a.positive + b.positive,
-                has_fractions: a.has_fractions || b.has_fractions,
-                below: std::array::from_fn(|at| a.below[at] + b.below[at]),
-            })
+    fn of(values: ArrayView2<'_, f64>) -> Self {
+        Self {
+            zeros: count(values, |value| value == 0.0),
+            negative: count(values, |value| value < 0.0),
+            positive: count(values, |value| value > 0.0),
+            has_fractions: values.iter().any(|value| value.fract() > 0.0),
+            below: Self::BOUNDS.map(|bound| count(values, |value| value > 0.0 && value < bound)),
+        }
     }
 
     /// Whether the values lie where a run of 45 cycles puts them. Ribosomal RNA may come earlier.

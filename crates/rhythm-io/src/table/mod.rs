@@ -17,8 +17,8 @@ mod wide;
 use rhythm_core::Table;
 
 use crate::{
-    CovariateKind, DateOrder, Decimal, Error, Restarts, SampleSheet, Source, TimeUnit, names,
-    text::Text, times::Settings,
+    CovariateKind, DateOrder, Decimal, Error, Frame, Restarts, SampleSheet, Source, TimeUnit,
+    names, text::Text, times::Settings,
 };
 use layout::Layout;
 pub use meaning::ValueKind;
@@ -62,6 +62,7 @@ pub struct Dataset {
 pub struct TableReader {
     times: Option<Vec<f64>>,
     sheet: Option<SampleSheet>,
+    sheets_in_order: Vec<SampleSheet>,
     id_column: Option<String>,
     sample_column: Option<String>,
     time_column: Option<String>,
@@ -93,6 +94,23 @@ impl TableReader {
     /// Takes the samples and their times from a sheet. It replaces any list of times.
     pub fn sheet(mut self, sheet: SampleSheet) -> Self {
         (self.times, self.sheet) = (None, Some(sheet));
+        self
+    }
+
+    /// Adds a sheet whose lines are the table's samples from left to right, whatever their names.
+    /// Its column of times, if it has one, serves unless there is a list or a [sheet](Self::sheet).
+    ///
+    /// ```
+    /// use rhythm_io::{SampleSheet, Source, TableReader};
+    ///
+    /// let sheet = SampleSheet::read(Source::new("sheet", "batch,diet\n1,fat\n1,chow\n2,fat\n".as_bytes()))?;
+    /// let table = Source::new("table", "id,ZT0,ZT8,ZT16\nDbp,1,9,2\n".as_bytes());
+    /// let dataset = TableReader::new().sheet_in_order(sheet).group("diet").read(table)?;
+    /// assert_eq!(dataset.groups.unwrap(), ["fat", "chow", "fat"]);
+    /// # Ok::<(), rhythm_io::Error>(())
+    /// ```
+    pub fn sheet_in_order(mut self, sheet: SampleSheet) -> Self {
+        self.sheets_in_order.push(sheet);
         self
     }
 
@@ -217,9 +235,10 @@ impl TableReader {
     /// than one way.
     pub fn read(&self, mut source: Source<'_>) -> Result<Dataset, Error> {
         source.fewest_numbers = FEWEST_NUMBERS;
+        let frame = source.frame.take();
         Text::read(source, |mut text| {
             let unread = std::mem::take(&mut text.unread);
-            let mut dataset = self.read_text(text)?;
+            let mut dataset = self.read_text(text, frame.as_ref())?;
             if !unread.is_empty() {
                 let unread = summary::counted(&unread, "worksheet");
                 dataset.summary.push(format!("did not read {unread}"));
@@ -228,16 +247,16 @@ impl TableReader {
         })
     }
 
-    fn read_text(&self, mut text: Text<'_>) -> Result<Dataset, Error> {
+    fn read_text(&self, mut text: Text<'_>, frame: Option<&Frame>) -> Result<Dataset, Error> {
         let head = text.head()?;
         if let Some(titles) = monitor::titles(&head, self) {
             return monitor::read(text, titles, self);
         }
-        let layout = Layout::find(&head, text.dialect.separator, self)?;
+        let layout = Layout::find(&head, &text, self)?;
         let mut dataset = if long::applies(&layout, self) {
             long::read(text, &layout, self)
         } else {
-            wide::read(text, &layout, self)
+            wide::read(text, frame, &layout, self)
         }?;
         if !layout.above.is_empty() {
             let lines = names::plural(layout.above.len(), "line");

@@ -98,27 +98,37 @@ impl Samples {
             used,
             ..Self::new(header, columns, times, origin)?
         };
+        samples.describe(sheet, reader)?;
+        Ok(samples)
+    }
+
+    /// Takes the groups, modifiers, subjects and covariates from a sheet with one line a sample.
+    pub(super) fn describe(
+        &mut self,
+        sheet: &SampleSheet,
+        reader: &TableReader,
+    ) -> Result<(), Error> {
         if !reader.groups.is_empty() {
             let columns = reader.groups.iter().map(|name| sheet.position(name));
             let columns = columns.collect::<Result<Vec<_>, _>>()?;
             let origin = format!("from {}", names::list(&reader.groups));
-            samples.group_by(sheet.conditions(&columns)?, &origin)?;
+            self.group_by(sheet.conditions(&columns)?, &origin)?;
         }
         for name in &reader.modifiers {
             let modifier = sheet.modifier(sheet.position(name)?)?;
-            samples.design = samples.design.with_condition(modifier)?;
-            samples.notes.push(format!("modifier `{name}`: a quantity"));
+            self.design = self.design.clone().with_condition(modifier)?;
+            self.notes.push(format!("modifier `{name}`: a quantity"));
         }
         if let Some(name) = &reader.subject {
             let labels = sheet.labels(sheet.position(name)?)?;
-            samples.set_subjects(labels, &format!("from `{name}`"))?;
+            self.set_subjects(labels, &format!("from `{name}`"))?;
         }
         for (name, kind) in &reader.covariates {
             let (covariate, how) = sheet.covariate(sheet.position(name)?, *kind)?;
-            samples.design = samples.design.with_covariate(covariate)?;
-            samples.notes.push(format!("covariate `{name}`: {how}"));
+            self.design = self.design.clone().with_covariate(covariate)?;
+            self.notes.push(format!("covariate `{name}`: {how}"));
         }
-        Ok(samples)
+        Ok(())
     }
 
     /// The columns that the user's sheet names. `measured` tells which columns hold numbers.
@@ -152,6 +162,8 @@ impl Samples {
             );
         }
         let sheet = sheet.select(&rows);
+        let sheets = [&sheet].into_iter().chain(&reader.sheets_in_order);
+        let sheet = SampleSheet::joined(sheets, rows.len())?.unwrap_or(sheet);
         let mut samples = Self::described(header, columns, &sheet, None, reader)?;
         if !absent.is_empty() {
             let absent = summary::counted(&absent, "sample");
@@ -160,12 +172,16 @@ impl Samples {
                 .push(format!("in the sheet but not in the table: {absent}"));
         }
         samples.used.push(sample_column);
-        if !reader.pool {
-            samples
-                .notes
-                .extend(pooled_conditions(&samples, &sheet, reader));
-        }
+        samples.note_pooled_conditions(&sheet, reader);
         Ok(samples)
+    }
+
+    /// With a sheet, only the columns asked for make groups. Says so if there seem to be more.
+    pub(super) fn note_pooled_conditions(&mut self, sheet: &SampleSheet, reader: &TableReader) {
+        if !reader.pool {
+            let note = pooled_conditions(self, sheet, reader);
+            self.notes.extend(note);
+        }
     }
 
     /// Makes a group of each combination of labels in `conditions`.
@@ -243,7 +259,6 @@ fn unit_in_header(header: &[String], samples: &[String], given: &[f64]) -> Optio
         .or_else(|| TimeUnit::from_column(corner?))
 }
 
-/// With a sheet, only the columns asked for make groups. Says so if there seem to be more.
 fn pooled_conditions(
     samples: &Samples,
     sheet: &SampleSheet,

@@ -1,8 +1,9 @@
 //! Puts a table together, with the lines that say how it was read.
 
+use std::sync::Arc;
+
 use ndarray::Array2;
-use rayon::prelude::*;
-use rhythm_core::{Annotation, Table};
+use rhythm_core::{Annotation, SharedValues, Table};
 
 use super::{
     Dataset, TableReader,
@@ -21,6 +22,8 @@ pub(super) struct Contents {
     pub(super) ids: Vec<String>,
     /// Row by row, in the order of the samples.
     pub(super) values: Vec<f64>,
+    /// Stands for `values`, if there is such an array.
+    pub(super) shared: Option<Arc<dyn SharedValues>>,
     /// Where the ids and values came from.
     pub(super) origin: String,
     pub(super) left_out: Vec<String>,
@@ -42,15 +45,23 @@ pub(super) fn dataset(
     let Contents {
         file,
         ids,
-        mut values,
+        values,
+        shared,
         origin,
         left_out,
         annotations,
         clues,
     } = contents;
     let shape = (ids.len(), samples.names.len());
-    let count_gaps = |part: &[f64]| part.iter().filter(|value| value.is_nan()).count();
-    let gaps = match values.par_chunks(1 << 16).map(count_gaps).sum() {
+    let design = samples.design.clone();
+    let mut table = match shared {
+        Some(shared) => Table::sharing(ids, design, shared),
+        None => {
+            let values = Array2::from_shape_vec(shape, values);
+            Table::new(ids, design, values.expect("each row has a value a sample"))
+        }
+    }?;
+    let gaps = match meaning::count(table.values(), f64::is_nan) {
         0 => String::new(),
         gaps => format!(", {} missing", plural(gaps, "value")),
     };
@@ -61,10 +72,10 @@ pub(super) fn dataset(
     ];
     summary.extend(replicates(&samples));
     summary.extend(samples.notes);
-    summary.extend(meaning::blank_tallies(&ids, &mut values));
-    let (value_kind, notes) = meaning::settle(&mut values, &clues, reader.value_kind);
+    summary.extend(meaning::blank_tallies(&mut table));
+    let (value_kind, notes) = meaning::settle(&mut table, &clues, reader.value_kind);
     summary.extend(notes);
-    match ids.iter().filter(|id| id.is_empty()).count() {
+    match table.ids().iter().filter(|id| id.is_empty()).count() {
         0 => {}
         blank => summary.push(format!("there is no id in {}", plural(blank, "row"))),
     }
@@ -75,8 +86,7 @@ pub(super) fn dataset(
     if !left_out.is_empty() {
         summary.push(format!("left out {}", counted(&left_out, "column")));
     }
-    let values = Array2::from_shape_vec(shape, values).expect("each row has a value a sample");
-    let table = Table::new(ids, samples.design, values)?.with_sample_names(samples.names)?;
+    let table = table.with_sample_names(samples.names)?;
     Ok(Dataset {
         table: annotations
             .into_iter()

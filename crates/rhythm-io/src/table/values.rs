@@ -1,9 +1,14 @@
 //! The rows of a wide table, parsed chunk by chunk on all threads.
 
+use std::sync::Arc;
+
+use rhythm_core::{SharedValues, numerics::blocks};
+
 use super::layout::Layout;
 use crate::{
-    Error,
+    Error, Frame,
     limits::{self, reserve},
+    names,
     numbers::Numbers,
     pipeline,
     text::{Chunk, Text},
@@ -12,6 +17,8 @@ use crate::{
 pub(super) struct Rows {
     pub(super) ids: Vec<String>,
     pub(super) values: Vec<f64>,
+    /// Stands for `values`, where a frame holds them as they are needed.
+    pub(super) shared: Option<Arc<dyn SharedValues>>,
     /// The cells of each annotated column.
     pub(super) annotations: Vec<Vec<String>>,
 }
@@ -29,6 +36,7 @@ impl RowParser<'_> {
         Rows {
             ids: Vec::new(),
             values: Vec::new(),
+            shared: None,
             annotations: vec![Vec::new(); self.annotated.len()],
         }
     }
@@ -60,6 +68,34 @@ impl RowParser<'_> {
         pipeline::run(text, |chunk| self.parse(&chunk), append)?;
         all.values.shrink_to_fit();
         Ok(all)
+    }
+
+    /// The rows of a frame, unless some of its samples have to be read as text.
+    pub(super) fn take(&self, frame: &Frame) -> Result<Option<Rows>, Error> {
+        let places = self.samples.iter().map(|&at| frame.place_in_numbers(at));
+        let Some(places) = places
+            .collect::<Option<Vec<_>>>()
+            .filter(|_| self.numbers.missing.is_empty())
+        else {
+            return Ok(None);
+        };
+        limits::check("rows", frame.rows(), limits::ROWS)?;
+        limits::check("values", frame.rows() * places.len(), limits::VALUES)?;
+        let mut rows = Rows {
+            ids: self
+                .id
+                .map_or_else(|| vec![String::new(); frame.rows()], |id| frame.text(id)),
+            annotations: self.annotated.iter().map(|&at| frame.text(at)).collect(),
+            ..self.no_rows()
+        };
+        let numbers = frame.numbers.view();
+        let may_lose_totals = rows.ids.last().is_some_and(|id| names::is_total(id));
+        if places.iter().copied().eq(0..numbers.ncols()) && !may_lose_totals {
+            rows.shared = Some(frame.numbers.clone());
+        } else {
+            (rows.values, _) = blocks::columns(numbers, &places).into_raw_vec_and_offset();
+        }
+        Ok(Some(rows))
     }
 
     fn parse(&self, chunk: &Chunk) -> Result<Rows, Error> {

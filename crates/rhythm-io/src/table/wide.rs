@@ -6,7 +6,7 @@ use rhythm_core::Annotation;
 
 use super::{
     Dataset, TableReader,
-    columns::{annotates, header_times, id_column},
+    columns::{annotates, header_times, id_column, possible_samples},
     doubts::Course,
     layout::{Kind, Layout},
     listed,
@@ -15,13 +15,14 @@ use super::{
     values::{RowParser, Rows},
 };
 use crate::{
-    Error, Problem, Restarts, names,
+    Error, Frame, Problem, Restarts, SampleSheet, names,
     text::{Record, Text},
     times::{Reading, Times},
 };
 
 pub(super) fn read(
     mut text: Text<'_>,
+    frame: Option<&Frame>,
     layout: &Layout<'_>,
     reader: &TableReader,
 ) -> Result<Dataset, Error> {
@@ -69,7 +70,13 @@ pub(super) fn read(
         numbers: layout.numbers(&samples.columns, reader)?,
     };
     text.skip_past(below.last().unwrap_or(layout.header));
-    let mut rows = parser.read(text)?;
+    let taken = frame
+        .filter(|_| below.is_empty())
+        .map(|frame| parser.take(frame));
+    let mut rows = taken
+        .transpose()?
+        .flatten()
+        .map_or_else(|| parser.read(text), Ok)?;
     if rows.ids.is_empty() {
         return Err(on_header(Problem::NoRows));
     }
@@ -94,6 +101,7 @@ pub(super) fn read(
         file,
         ids: rows.ids,
         values: rows.values,
+        shared: rows.shared,
         origin,
         left_out: left_out.iter().map(name).collect(),
         annotations: annotations
@@ -116,7 +124,23 @@ fn find_samples(
         let measured = |at| layout.kinds[at] == Kind::Numbers && Some(at) != id;
         return Samples::matched(&layout.names, measured, sheet, reader);
     }
-    if let Some(name) = reader.asked_columns().next() {
+    let in_order = |samples| SampleSheet::joined(&reader.sheets_in_order, samples);
+    let has_times =
+        reader.time_column.is_some() || reader.sheets_in_order.iter().any(SampleSheet::has_times);
+    let possible = possible_samples(layout, id);
+    if reader.times.is_none()
+        && has_times
+        && let Some(sheet) = in_order(possible.len())?
+    {
+        let mut samples = Samples::described(&layout.names, possible, &sheet, None, reader)?;
+        samples.note_pooled_conditions(&sheet, reader);
+        return Ok(samples);
+    }
+    if let Some(name) = reader
+        .asked_columns()
+        .next()
+        .filter(|_| reader.sheets_in_order.is_empty())
+    {
         return Err(Problem::SheetNeeded(name.clone()).into());
     }
     let (reading, origin) = match &reader.times {
@@ -138,11 +162,22 @@ fn find_samples(
             .add_labelled_days(&mut above, reader.timing, "as the labels say")
             .map_err(on_header)?;
     }
-    let labels: Vec<String> = above
+    let sheet = in_order(columns.len())?;
+    let mut labels: Vec<String> = above
         .into_iter()
         .zip(remainders)
         .map(|(label, rest)| label + &rest)
         .collect();
+    // Times that start again in another group or subject are not another day.
+    if let Some(sheet) = &sheet {
+        for name in reader.groups.iter().chain(&reader.subject) {
+            let cells = sheet.cells(sheet.position(name)?);
+            labels
+                .iter_mut()
+                .zip(cells)
+                .for_each(|(label, cell)| *label += cell);
+        }
+    }
     if reader.times.is_none() {
         follow_runs(&mut times, &labels, reader).map_err(|at| {
             let problem = Problem::TimesRestart(names::excerpt(&layout.names[columns[at]]));
@@ -150,11 +185,17 @@ fn find_samples(
         })?;
     }
     let mut samples = Samples::new(&layout.names, columns, times, origin.to_owned())?;
-    if !reader.pool {
+    if let Some(sheet) = &sheet {
+        samples.describe(sheet, reader)?;
+    }
+    if !reader.pool && reader.groups.is_empty() && reader.subject.is_none() {
         samples.part_conditions(&labels).map_err(on_header)?;
         if reader.timing.restarts != Some(Restarts::Days) || samples.design.has_replicates() {
             samples.note_pooled(&labels);
         }
+    }
+    if let Some(sheet) = sheet.filter(|_| samples.groups.is_none()) {
+        samples.note_pooled_conditions(&sheet, reader);
     }
     Ok(samples)
 }

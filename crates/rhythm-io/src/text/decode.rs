@@ -21,6 +21,7 @@ pub(super) enum Origin {
     /// Text in which U+FFFD stands for bytes that could not be decoded.
     OtherEncoding,
     Worksheet,
+    Frame,
 }
 
 /// The first bytes, which stay in the source.
@@ -32,6 +33,14 @@ fn peek(mut source: Source<'_>) -> io::Result<(Vec<u8>, Source<'_>)> {
 }
 
 pub(super) fn decode(source: Source<'_>) -> Result<Decoded<'_>, Error> {
+    if source.is_frame {
+        return Ok(Decoded {
+            reader: source.bytes,
+            name: source.name,
+            origin: Origin::Frame,
+            unread: Vec::new(),
+        });
+    }
     let (mut magic, mut source) = peek(source)?;
     if magic.starts_with(&[0x1f, 0x8b]) {
         source.bytes = Box::new(Gunzip::new(source.bytes));

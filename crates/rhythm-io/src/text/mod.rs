@@ -59,19 +59,27 @@ impl<'a> Text<'a> {
             unread: decoded.unread,
             origin: decoded.origin,
             pending: Vec::new(),
-            line: 1,
+            // The header of a frame is no row.
+            line: usize::from(decoded.origin != Origin::Frame),
             total: 0,
             ended: false,
         };
-        text.skip_series_matrix_preamble()?;
+        if !text.is_frame() {
+            text.skip_series_matrix_preamble()?;
+        }
         text.fill_head()?;
         if text.pending.trim_ascii().is_empty() {
             return Err(Problem::Empty.into());
         }
-        if text.origin != Origin::Worksheet {
+        if matches!(text.origin, Origin::Utf8 | Origin::OtherEncoding) {
             text.dialect = separator::find(&text.pending);
         }
         Ok(text)
+    }
+
+    /// Whether the first line is known to be the header.
+    pub(crate) fn is_frame(&self) -> bool {
+        self.origin == Origin::Frame
     }
 
     /// Reads on, by at least as much as is pending so that a long line costs linear time.

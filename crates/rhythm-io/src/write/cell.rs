@@ -10,6 +10,17 @@ pub enum Cell<'a> {
     Number(f64),
     /// No value. `None` and NaN convert to this.
     Missing,
+    /// A whole number.
+    Count(usize),
+    /// No value, in a column of text.
+    MissingText,
+}
+
+impl<'a> Cell<'a> {
+    /// Text that may be absent. A [`Column`](crate::Column) of these is text even if all are.
+    pub fn text(text: Option<&'a str>) -> Self {
+        text.map_or(Self::MissingText, Self::Text)
+    }
 }
 
 impl<'a> From<&'a str> for Cell<'a> {
@@ -36,7 +47,7 @@ impl From<f64> for Cell<'_> {
 
 impl From<usize> for Cell<'_> {
     fn from(count: usize) -> Self {
-        Self::Number(count as f64)
+        Self::Count(count)
     }
 }
 

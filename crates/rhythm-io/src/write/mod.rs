@@ -3,21 +3,28 @@
 mod atomic;
 mod cell;
 mod extension;
+mod memory;
 mod number;
 mod text;
 #[cfg(feature = "xlsx")]
 mod xlsx;
 
 use std::{
+    fmt,
     io::{self, Write},
+    panic::RefUnwindSafe,
     path::{Path, PathBuf},
+    sync::{
+        Arc,
+        mpsc::{self, Sender},
+    },
 };
 
 pub use atomic::{destination, discard_unfinished, write_file};
 pub use cell::{Cell, Row};
 pub use extension::check_extension;
+pub use memory::Column;
 use rhythm_core::Table;
-#[cfg(feature = "xlsx")]
 pub(crate) use text::put_text;
 
 use crate::Error;
@@ -119,11 +126,22 @@ impl Format {
 /// })?;
 /// # Ok::<(), rhythm_io::Error>(())
 /// ```
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct Output {
     path: Option<PathBuf>,
     format: Format,
-    tell: fn(&str),
+    tell: Arc<dyn Fn(&str) + Send + Sync + RefUnwindSafe>,
+    /// Takes the columns in place of any file.
+    memory: Option<Sender<(String, Column)>>,
+}
+
+impl fmt::Debug for Output {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Output")
+            .field("path", &self.path)
+            .field("format", &self.format)
+            .finish_non_exhaustive()
+    }
 }
 
 impl Output {
@@ -132,8 +150,32 @@ impl Output {
         Self {
             path: None,
             format: Format::Tsv,
-            tell: |_| {},
+            tell: Arc::new(|_| {}),
+            memory: None,
         }
+    }
+
+    /// The columns of whatever `write` writes, with their names.
+    ///
+    /// ```
+    /// use rhythm_io::{Column, Output};
+    ///
+    /// let columns = Output::columns(|output| output.write_rows(&["p"], 1, |_, row| _ = row.push(0.5)))?;
+    /// assert_eq!(columns, [("p".to_owned(), Column::Numbers(vec![0.5]))]);
+    /// # Ok::<(), rhythm_io::Error>(())
+    /// ```
+    ///
+    /// # Errors
+    /// Those of `write`.
+    pub fn columns<E>(
+        write: impl FnOnce(&Self) -> Result<(), E>,
+    ) -> Result<Vec<(String, Column)>, E> {
+        let (sender, receiver) = mpsc::channel();
+        write(&Self {
+            memory: Some(sender),
+            ..Self::stdout()
+        })?;
+        Ok(receiver.try_iter().collect())
     }
 
     /// A file whose extension gives the format: `.csv`, `.json`, `.jsonl`, `.xlsx`, and otherwise
@@ -160,8 +202,11 @@ impl Output {
 
     /// Has `tell` called with a line for the user, if cells had to be changed to stay text.
     #[must_use]
-    pub fn with_notes(self, tell: fn(&str)) -> Self {
-        Self { tell, ..self }
+    pub fn with_notes(self, tell: impl Fn(&str) + Send + Sync + RefUnwindSafe + 'static) -> Self {
+        Self {
+            tell: Arc::new(tell),
+            ..self
+        }
     }
 
     /// Finds out before any work whether `count` rows can be written.
@@ -201,6 +246,16 @@ impl Output {
         fill: impl Fn(usize, &mut Row<'_>) + Sync,
     ) -> Result<(), Error> {
         self.check(count)?;
+        if let Some(memory) = &self.memory {
+            for (name, column) in header
+                .iter()
+                .zip(memory::collect(header.len(), count, &fill)?)
+            {
+                // A clone that has outlived the call has no one to send to.
+                let _ = memory.send((name.as_ref().to_owned(), column));
+            }
+            return Ok(());
+        }
         let mut marked = 0;
         let mut write = |out: &mut (dyn Write + Send)| {
             marked = self.format.write(out, header, count, &fill)?;

@@ -29,7 +29,8 @@ pub(super) fn write_separated(
             }
             Cell::Text(text) => put_text(line, text, separator),
             Cell::Number(value) => number::write(line, value),
-            Cell::Missing => line.extend_from_slice(b"NA"),
+            Cell::Count(count) => number::write(line, count as f64),
+            Cell::Missing | Cell::MissingText => line.extend_from_slice(b"NA"),
         }
         let last = column + 1 == header.len();
         line.push(if last { b'\n' } else { separator });
@@ -99,7 +100,8 @@ fn write_objects(
                 serde_json::to_writer(&mut *line, text).expect("writing to memory cannot fail");
             }
             Cell::Number(value) if value.is_finite() => number::write(line, value),
-            Cell::Number(_) | Cell::Missing => line.extend_from_slice(b"null"),
+            Cell::Count(count) => number::write(line, count as f64),
+            Cell::Number(_) | Cell::Missing | Cell::MissingText => line.extend_from_slice(b"null"),
         }
         if column + 1 == keys.len() {
             line.extend_from_slice(end);

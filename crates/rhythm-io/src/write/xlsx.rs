@@ -51,7 +51,8 @@ fn put(sheet: &mut Worksheet, row: usize, column: usize, cell: Cell<'_>) -> Resu
         }
         Cell::Text(text) => sheet.write_string(y, x, text),
         Cell::Number(value) => sheet.write_number(y, x, value),
-        Cell::Missing => return Ok(()),
+        Cell::Count(count) => sheet.write_number(y, x, count as f64),
+        Cell::Missing | Cell::MissingText => return Ok(()),
     };
     written.map_err(|error| problem(error).in_cell(row + 1, column))?;
     Ok(())

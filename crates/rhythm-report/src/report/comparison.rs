@@ -5,11 +5,12 @@ use rhythm_core::{Error, Table};
 
 use super::{
     MOST_GROUPS, Report, describe_design, listed, note_groups_left_out, p_histogram, preparation,
-    rows::{Part, Rows, TOP_ROWS},
+    rows::{Part, Rows, TOP_ROWS, check_rows},
     samples,
 };
 use crate::{
-    BarChart, Cell, Clock, Filter, Histogram, LineChart, Listing, Page, RowPlots, count, rounded,
+    BarChart, Cell, Clock, Figure, Filter, Histogram, LineChart, Listing, Page, RowPlots, count,
+    rounded,
 };
 
 impl Report {
@@ -18,27 +19,7 @@ impl Report {
     /// # Errors
     /// If `compared` is not that of `table`.
     pub fn comparison(&self, table: &Table, compared: &Compared) -> Result<Page, Error> {
-        let groups = compared.groups();
-        Error::check_length("rows compared", table.ids().len(), compared.calls().len())?;
-        let values = self.tested(table, compared.prepared())?;
-        let rows = Rows {
-            ids: table.ids(),
-            annotations: table.annotations(),
-            values: values.view(),
-            prepared: compared.prepared(),
-            time: self.time(table.design(), compared.period()),
-        };
-        let mut parts = Vec::new();
-        for (group, name) in groups.names().iter().enumerate() {
-            let (name, columns) = (Some(name.as_str()), groups.samples(group));
-            let design = table.design().select(&columns)?;
-            parts.push(Part {
-                name,
-                columns,
-                design,
-            });
-        }
-
+        let (groups, (rows, parts)) = (compared.groups(), self.compared_rows(table, compared)?);
         let plotted = &parts[..parts.len().min(MOST_GROUPS)];
 
         let page = summary(Page::new(&self.title), compared);
@@ -66,6 +47,63 @@ impl Report {
             compared,
         ))
     }
+
+    /// A plot of each of these `rows`, with each group's values and cosine.
+    ///
+    /// # Errors
+    /// If a row does not exist, or as for [`Report::comparison`].
+    pub fn comparison_plots(
+        &self,
+        table: &Table,
+        compared: &Compared,
+        rows: &[usize],
+    ) -> Result<Vec<Figure>, Error> {
+        check_rows(table, rows)?;
+        let (all, mut parts) = self.compared_rows(table, compared)?;
+        parts.truncate(MOST_GROUPS);
+        Ok(rows
+            .iter()
+            .map(|&row| curves(&all, &parts, compared, row))
+            .collect())
+    }
+
+    fn compared_rows<'a>(
+        &self,
+        table: &'a Table,
+        compared: &'a Compared,
+    ) -> Result<(Rows<'a>, Vec<Part<'a>>), Error> {
+        let groups = compared.groups();
+        Error::check_length("rows compared", table.ids().len(), compared.calls().len())?;
+        let values = self.tested(table, compared.prepared())?;
+        let rows = Rows {
+            ids: table.ids(),
+            annotations: table.annotations(),
+            values,
+            prepared: compared.prepared(),
+            time: self.time(table.design(), compared.period()),
+        };
+        let mut parts = Vec::new();
+        for (group, name) in groups.names().iter().enumerate() {
+            let (name, columns) = (Some(name.as_str()), groups.samples(group));
+            let design = table.design().select(&columns)?;
+            parts.push(Part {
+                name,
+                columns,
+                design,
+            });
+        }
+
+        Ok((rows, parts))
+    }
+}
+
+fn curves(rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared, row: usize) -> Figure {
+    let (q, fdr) = (
+        Cell::rounded_down(compared.q_rhythm()[row]),
+        compared.fdr_level(),
+    );
+    rows.curves(row, parts, |group| compared.rhythm(row, group))
+        .footnote(&format!("q = {q} for a change; calls need q < {fdr}"))
 }
 
 /// What a saved plot must say to be understood alone.
@@ -128,12 +166,7 @@ fn top_rows(page: Page, rows: &Rows<'_>, parts: &[Part<'_>], compared: &Compared
     let page = (page.section("The clearest changes"))
         .paragraph("These are the changes of lowest p, with each group's cosine.");
     top.into_iter().fold(page, |page, row| {
-        let curves = rows.curves(row, parts, |group| compared.rhythm(row, group));
-        let footnote = format!(
-            "q = {} for a change; called at q < {fdr}",
-            Cell::rounded_down(q[row])
-        );
-        page.figure(&curves.footnote(&footnote), "")
+        page.figure(&curves(rows, parts, compared, row), "")
     })
 }
 

@@ -12,10 +12,10 @@ use super::{
     listed,
     listing::central_peak,
     note_groups_left_out, of_group, p_histogram, preparation,
-    rows::{Part, Rows, TOP_ROWS, thinned},
+    rows::{Part, Rows, TOP_ROWS, check_rows, thinned},
     samples,
 };
-use crate::{Axis, BarChart, Cell, Clock, HeatMap, Page, count};
+use crate::{Axis, BarChart, Cell, Clock, Figure, HeatMap, Page, count};
 
 /// Multiplications to spend on an autocorrelation, and the range of rows that it may look at.
 const CORRELATION_BUDGET: usize = 500_000_000;
@@ -28,6 +28,67 @@ impl Report {
     /// # Errors
     /// If there is no outcome, or they are not those of `table`.
     pub fn detection(&self, table: &Table, outcomes: &[Outcome]) -> Result<Page, Error> {
+        let (rows, parts) = self.detected_rows(table, outcomes)?;
+        let (first, periods) = (&outcomes[0], outcomes[0].setup().periods());
+        let mut page = note_groups_left_out(self.summary(outcomes), outcomes.len());
+        for (outcome, part) in outcomes.iter().zip(parts.chunks(1)).take(MOST_GROUPS) {
+            page = self.rhythms(page, &rows, part, outcome);
+        }
+        let shared: Vec<_> = outcomes.iter().map(Outcome::shared_noise).collect();
+        page = samples::section(page, table, &rows, &parts, &shared);
+        for outcome in outcomes.iter().take(MOST_GROUPS) {
+            page = self.calibration(page, &rows, outcome);
+            page = self.agreement(page, outcome);
+        }
+        let mut settings = vec![
+            ("Design", describe_design(table.design())),
+            ("Preparation", preparation(first.prepared())),
+            ("Periods searched", periods.to_string()),
+        ];
+        for outcome in outcomes {
+            let background = outcome.background().unwrap_or("none: p is the published p");
+            let group = outcome
+                .group()
+                .map_or(String::new(), |group| format!("[{group}] "));
+            settings.push(("Background", group + background));
+        }
+        Ok(self.all_rows(self.with_settings(page, &settings), &rows, &parts, outcomes))
+    }
+
+    /// A plot of each of these `rows`, with each group's values and the first method's cosine.
+    ///
+    /// # Errors
+    /// If a row does not exist, or as for [`Report::detection`].
+    pub fn detection_plots(
+        &self,
+        table: &Table,
+        outcomes: &[Outcome],
+        rows: &[usize],
+    ) -> Result<Vec<Figure>, Error> {
+        check_rows(table, rows)?;
+        let (all, mut parts) = self.detected_rows(table, outcomes)?;
+        parts.truncate(MOST_GROUPS);
+        let plot = |&row: &usize| {
+            let q = |outcome: &Outcome| {
+                let q = format!("q = {}", Cell::rounded_down(outcome.first().q()[row]));
+                outcome
+                    .group()
+                    .map_or(q.clone(), |group| format!("{q} in {group}"))
+            };
+            let footnote = listed(outcomes[..parts.len()].iter().map(q));
+            all.curves(row, &parts, |part| {
+                outcomes[part].first().fits()[row].rhythm
+            })
+            .footnote(&footnote)
+        };
+        Ok(rows.iter().map(plot).collect())
+    }
+
+    fn detected_rows<'a>(
+        &self,
+        table: &'a Table,
+        outcomes: &'a [Outcome],
+    ) -> Result<(Rows<'a>, Vec<Part<'a>>), Error> {
         Error::check(
             "the number of outcomes",
             0.0,
@@ -53,7 +114,7 @@ impl Report {
         let rows = Rows {
             ids: table.ids(),
             annotations: table.annotations(),
-            values: values.view(),
+            values,
             prepared: first.prepared(),
             time,
         };
@@ -66,29 +127,7 @@ impl Report {
             })
             .collect();
 
-        let mut page = note_groups_left_out(self.summary(outcomes), outcomes.len());
-        for (outcome, part) in outcomes.iter().zip(parts.chunks(1)).take(MOST_GROUPS) {
-            page = self.rhythms(page, &rows, part, outcome);
-        }
-        let shared: Vec<_> = outcomes.iter().map(Outcome::shared_noise).collect();
-        page = samples::section(page, table, &rows, &parts, &shared);
-        for outcome in outcomes.iter().take(MOST_GROUPS) {
-            page = self.calibration(page, &rows, outcome);
-            page = self.agreement(page, outcome);
-        }
-        let mut settings = vec![
-            ("Design", describe_design(table.design())),
-            ("Preparation", preparation(first.prepared())),
-            ("Periods searched", periods.to_string()),
-        ];
-        for outcome in outcomes {
-            let background = outcome.background().unwrap_or("none: p is the published p");
-            let group = outcome
-                .group()
-                .map_or(String::new(), |group| format!("[{group}] "));
-            settings.push(("Background", group + background));
-        }
-        Ok(self.all_rows(self.with_settings(page, &settings), &rows, &parts, outcomes))
+        Ok((rows, parts))
     }
 
     fn found(&self, outcomes: &[Outcome]) -> String {

@@ -3,7 +3,7 @@
 use rhythm_core::{Error, Table};
 use rhythm_recordings::{Estimate, FDR, Group, Measured, Point, Recording};
 
-use super::{Report, Time, describe_design};
+use super::{Report, Time, describe_design, rows::check_rows};
 use crate::{Actogram, Cell, DotPlot, Figure, LineChart, Page, count, rounded};
 
 /// The bytes that the plots of single series may take, which leaves a page room for its table.
@@ -48,23 +48,7 @@ impl Report {
         measured: &Measured,
         groups: &[Group],
     ) -> Result<Page, Error> {
-        let (recordings, setup) = (measured.recordings(), measured.setup());
-        Error::check_length(
-            "rows, one for each result",
-            recordings.len(),
-            table.ids().len(),
-        )?;
-        let mut time = self.time(setup.design(), setup.periods().middle());
-        if ["h", "hours"].contains(&time.unit.as_str()) && setup.periods().contains(24.0) {
-            time.period = 24.0;
-        }
-        let plate = Plate {
-            table,
-            recordings,
-            groups,
-            time,
-        };
-
+        let (plate, setup) = (self.plate(table, measured, groups)?, measured.setup());
         let page = Page::new(&self.title).paragraph(&format!("{measured}."));
         let page = plate.periods(page.section("Periods"));
         let page = plate.series_plots(page);
@@ -77,6 +61,45 @@ impl Report {
             ),
         ];
         Ok(plate.listing(self.with_settings(page, &settings)))
+    }
+
+    /// A plot of each of these `rows`, with its fitted wave and baseline.
+    ///
+    /// # Errors
+    /// If a row does not exist, or as for [`Report::recordings`].
+    pub fn recording_plots(
+        &self,
+        table: &Table,
+        measured: &Measured,
+        rows: &[usize],
+    ) -> Result<Vec<Figure>, Error> {
+        check_rows(table, rows)?;
+        let plate = self.plate(table, measured, &[])?;
+        Ok(rows.iter().map(|&row| plate.trace(row)).collect())
+    }
+
+    fn plate<'a>(
+        &self,
+        table: &'a Table,
+        measured: &'a Measured,
+        groups: &'a [Group],
+    ) -> Result<Plate<'a>, Error> {
+        let (recordings, setup) = (measured.recordings(), measured.setup());
+        Error::check_length(
+            "rows, one for each result",
+            recordings.len(),
+            table.ids().len(),
+        )?;
+        let mut time = self.time(setup.design(), setup.periods().middle());
+        if ["h", "hours"].contains(&time.unit.as_str()) && setup.periods().contains(24.0) {
+            time.period = 24.0;
+        }
+        Ok(Plate {
+            table,
+            recordings,
+            groups,
+            time,
+        })
     }
 }
 

@@ -1,7 +1,7 @@
 //! Plots of a table's own rows.
 
-use ndarray::{Array2, ArrayView2, Axis as Dimension, concatenate};
-use rhythm_core::{Annotation, Design, Rhythm};
+use ndarray::{Array2, ArrayView2, Axis as Dimension, CowArray, Ix2, concatenate};
+use rhythm_core::{Annotation, Design, Error, Rhythm, Table};
 use rhythm_prep::{Prepared, Transform};
 
 use super::Time;
@@ -42,9 +42,17 @@ impl Part<'_> {
 pub(super) struct Rows<'a> {
     pub(super) ids: &'a [String],
     pub(super) annotations: &'a [Annotation],
-    pub(super) values: ArrayView2<'a, f64>,
+    pub(super) values: CowArray<'a, f64, Ix2>,
     pub(super) prepared: &'a Prepared,
     pub(super) time: Time,
+}
+
+/// Checks that `table` has each of `rows`.
+pub(super) fn check_rows(table: &Table, rows: &[usize]) -> Result<(), Error> {
+    let last = rows.iter().max().filter(|&&last| last >= table.ids().len());
+    last.map_or(Ok(()), |&row| {
+        Error::check("a row index", row as f64, false, "within the table").map(drop)
+    })
 }
 
 /// The mean of those that are finite.

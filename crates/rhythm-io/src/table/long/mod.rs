@@ -28,7 +28,7 @@ pub(super) fn applies(layout: &Layout<'_>, reader: &TableReader) -> bool {
     }
     let names_time = |name: &String| names::time_rank(name) > 0;
     match &reader.sheet {
-        _ if reader.times.is_some() => false,
+        _ if reader.times.is_some() || !reader.sheets_in_order.is_empty() => false,
         Some(sheet) => {
             sheet.best_column(&layout.names).1 < 2 && roles::sample_column(layout, reader).is_some()
         }
@@ -150,6 +150,7 @@ pub(super) fn read(
         .map(|at| layout.names[at].clone());
     let left_out = left_out.filter(|name| !name.is_empty()).collect();
     let contents = Contents {
+        shared: None,
         file,
         ids,
         values,

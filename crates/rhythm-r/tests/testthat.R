@@ -1,0 +1,4 @@
+library(testthat)
+library(rhythm)
+
+test_check("rhythm")
