@@ -28,6 +28,13 @@ pub enum Fault {
 }
 
 impl Failure {
+    pub(crate) fn bug(text: &str) -> Self {
+        Self {
+            fault: Fault::Bug,
+            text: text.to_owned(),
+        }
+    }
+
     /// Where the cause lies.
     pub fn fault(&self) -> Fault {
         self.fault

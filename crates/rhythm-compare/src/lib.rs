@@ -48,7 +48,8 @@ pub use call::{Call, Margin};
 pub use compared::{Compared, Shift};
 pub use comparison::{Comparison, compare};
 pub use groups::Groups;
-pub use results::{Difference, Differences, Effect, Estimate, GroupFit, Tests};
+pub use results::{Difference, Differences, Effect, GroupFit, Tests};
+pub use rhythm_core::Estimate;
 
 /// The name in error messages.
 const METHOD: &str = "compare";

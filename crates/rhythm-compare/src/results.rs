@@ -1,4 +1,4 @@
-use rhythm_core::{Interval, Note, Status};
+use rhythm_core::{Estimate, Note, Status};
 
 /// What [`compare`](crate::compare) found in a table.
 #[derive(Clone, Debug)]
@@ -166,21 +166,4 @@ pub struct Difference {
     /// Positive for a later peak, and at most half a period either way. The interval lies about the
     /// value, so it may reach beyond half a period.
     pub peak_time: Option<Estimate>,
-}
-
-/// A value with its uncertainty.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Estimate {
-    /// The best estimate.
-    pub value: f64,
-    /// A 95% interval, absent when the data do not bound it.
-    pub interval: Option<Interval>,
-}
-
-impl Estimate {
-    /// From the value and the interval's low and high ends, which are dropped unless finite.
-    pub(crate) fn new([value, low, high]: [f64; 3]) -> Self {
-        let interval = (low.is_finite() && high.is_finite()).then_some(Interval { low, high });
-        Self { value, interval }
-    }
 }

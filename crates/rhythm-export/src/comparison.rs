@@ -1,8 +1,8 @@
-use rhythm_compare::{Call, Compared, Estimate};
+use rhythm_compare::{Call, Compared};
 use rhythm_core::RowNames;
 use rhythm_io::{Cell, Error, Output, Row};
 
-use crate::annotated;
+use crate::{annotated, estimates::push_estimates};
 
 const TESTS: [&str; 9] = [
     "id",
@@ -136,14 +136,4 @@ fn header(groups: &[String]) -> Vec<String> {
         header.extend(names.map(|name| format!("{name}_{group}")));
     }
     header
-}
-
-fn push_estimates(cells: &mut Row<'_>, estimates: impl IntoIterator<Item = Option<Estimate>>) {
-    for estimate in estimates {
-        let interval = estimate.and_then(|estimate| estimate.interval);
-        cells.push(estimate.map(|estimate| estimate.value));
-        cells
-            .push(interval.map(|i| i.low))
-            .push(interval.map(|i| i.high));
-    }
 }

@@ -4,6 +4,7 @@
 
 mod annotated;
 mod comparison;
+mod estimates;
 mod record;
 mod recordings;
 mod results;

@@ -1,5 +1,7 @@
-use rhythm_io::{Cell, Error, Output, Row};
-use rhythm_recordings::{Estimate, Group, Measured};
+use rhythm_io::{Cell, Error, Output};
+use rhythm_recordings::{Group, Measured};
+
+use crate::estimates::push_estimates;
 
 #[rustfmt::skip]
 const SERIES_COLUMNS: [&str; 25] = [
@@ -126,14 +128,4 @@ pub fn write_recording_groups(output: &Output, groups: &[Group]) -> Result<(), E
             .push(it.period_sd)
             .push(difference.and_then(|it| it.period_p));
     })
-}
-
-fn push_estimates(cells: &mut Row<'_>, estimates: [Option<Estimate>; 5]) {
-    for estimate in estimates {
-        let interval = estimate.and_then(|estimate| estimate.interval);
-        cells
-            .push(estimate.map(|estimate| estimate.value))
-            .push(interval.map(|interval| interval.low))
-            .push(interval.map(|interval| interval.high));
-    }
 }

@@ -203,6 +203,11 @@ pub(crate) fn position(header: &[String], name: &str) -> Result<usize, Problem> 
     })
 }
 
+/// As in "2 samples: `a`, `b`".
+pub(crate) fn counted(names: &[String], noun: &str) -> String {
+    format!("{}: {}", plural(names.len(), noun), list(names))
+}
+
 /// The column that the user named, or else the one whose name most surely means time. A day
 /// serves only where nothing finer does.
 pub(crate) fn time_column(header: &[String], named: Option<&str>) -> Result<usize, Problem> {

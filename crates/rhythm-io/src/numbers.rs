@@ -2,7 +2,7 @@
 
 use unicode_normalization::UnicodeNormalization;
 
-use crate::{Error, Problem, limits, names, text::Line};
+use crate::names;
 
 #[rustfmt::skip]
 const MISSING: [&str; 25] = [
@@ -141,63 +141,6 @@ pub(crate) fn is_number(cell: &[u8]) -> bool {
     number
         .or_else(|| Decimal::Comma.parse(cell))
         .is_some_and(|value| !value.is_nan())
-}
-
-/// Reads the measurements of one file.
-pub(crate) struct Numbers<'a> {
-    pub(crate) decimal: Decimal,
-    /// The user's own spellings of a missing value.
-    pub(crate) missing: &'a [String],
-}
-
-impl Numbers<'_> {
-    /// Appends the values in some columns of a line, with NaN for a missing one.
-    #[inline]
-    pub(crate) fn read_into(
-        &self,
-        values: &mut Vec<f64>,
-        line: &Line<'_>,
-        columns: &[usize],
-    ) -> Result<(), Error> {
-        limits::reserve(values, columns.len())?;
-        for &column in columns {
-            let value = self.read(line.bytes(column));
-            values.push(value.map_err(|problem| line.error(column, problem))?);
-        }
-        Ok(())
-    }
-
-    #[inline]
-    fn read(&self, cell: &[u8]) -> Result<f64, Problem> {
-        if matches!(cell, b"" | b"NA") || (!self.missing.is_empty() && self.is_declared(cell)) {
-            return Ok(f64::NAN);
-        }
-        match self.decimal.parse(cell) {
-            Some(value) => Ok(value),
-            None => not_a_number(cell),
-        }
-    }
-
-    fn is_declared(&self, cell: &[u8]) -> bool {
-        self.missing.iter().any(|word| {
-            let number = Decimal::Point.parse(word.as_bytes());
-            word.as_bytes() == cell.trim_ascii()
-                || number.is_some_and(|number| self.decimal.parse(cell) == Some(number))
-        })
-    }
-}
-
-#[cold]
-fn not_a_number(cell: &[u8]) -> Result<f64, Problem> {
-    if is_missing(cell) {
-        return Ok(f64::NAN);
-    }
-    let text = names::excerpt(std::str::from_utf8(cell).map_err(|_| Problem::NotUtf8)?);
-    Err(if is_number(cell) {
-        Problem::MixedDecimals(text)
-    } else {
-        Problem::NotANumber(text)
-    })
 }
 
 #[cfg(test)]

@@ -11,11 +11,12 @@
 use ndarray::{Array2, ArrayView1, ArrayView2, ArrayViewMut1};
 use rand::{Rng, RngExt, SeedableRng};
 use rand_distr::{Binomial, Gamma, Poisson};
-use rand_xoshiro::{SplitMix64, Xoshiro256PlusPlus};
+use rand_xoshiro::Xoshiro256PlusPlus;
 use rayon::prelude::*;
 
 use crate::{
     Error,
+    fingerprint::{column_keys, fingerprint, is_count},
     size_factors::{level, positive_median, shallowest, usable},
 };
 
@@ -25,11 +26,6 @@ const ENOUGH_READS: f64 = 6.0;
 /// Reads added to a count before scaling, and taken off after. Counting noise lowers a shallow
 /// library's mean logarithm by about half a read, and its rank by less; this lies between.
 const LIFT: f64 = 0.25;
-
-/// Whether `value` can be a number of reads: not negative, and small enough to be exact.
-pub(crate) fn is_count(value: f64) -> bool {
-    (0.0..=9e15).contains(&value)
-}
 
 /// log2(normalised count + 1), with low counts first brought to a common depth.
 ///
@@ -153,32 +149,6 @@ impl Libraries {
         let further = Poisson::new(rate * (self.common - factor));
         count + further.map_or(0.0, |further| rng.sample(further))
     }
-}
-
-fn mix(bits: u64) -> u64 {
-    SplitMix64::seed_from_u64(bits).next_u64()
-}
-
-fn bits(count: f64) -> u64 {
-    if is_count(count) {
-        (count + 0.0).to_bits()
-    } else {
-        u64::MAX
-    }
-}
-
-/// A number for each column that depends on its values, and not on their order.
-pub(crate) fn column_keys(counts: ArrayView2<'_, f64>) -> Vec<u64> {
-    let add = |key: &u64, &count: &f64| key.wrapping_add(mix(bits(count)));
-    counts.fold_axis(ndarray::Axis(0), 0, add).to_vec()
-}
-
-/// A number for a row that depends on which column has which value, and not on their order.
-pub(crate) fn fingerprint(row: ArrayView1<'_, f64>, keys: &[u64]) -> u64 {
-    let cells = row.iter().zip(keys);
-    cells.fold(0, |sum, (&count, key)| {
-        sum.wrapping_add(mix(bits(count) ^ key))
-    })
 }
 
 #[cfg(test)]

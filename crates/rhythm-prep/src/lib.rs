@@ -17,6 +17,7 @@
 
 mod counts;
 mod filter;
+mod fingerprint;
 mod impute;
 mod pipeline;
 mod quantile;

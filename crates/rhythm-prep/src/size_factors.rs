@@ -8,7 +8,7 @@ use ndarray::{ArrayView1, ArrayView2};
 use statrs::statistics::{Data, Median};
 
 use crate::{
-    counts::{fingerprint, is_count},
+    fingerprint::{fingerprint, is_count},
     scale::finite_mean,
 };
 
@@ -110,7 +110,7 @@ fn pools(counts: ArrayView2<'_, f64>, factors: &[f64]) -> Vec<Pool> {
         .filter(|&(level, _)| level > 0.0)
         .collect();
     // Ties are broken by content, so that the order of rows and columns does not matter.
-    let keys = crate::counts::column_keys(counts);
+    let keys = crate::fingerprint::column_keys(counts);
     rows.sort_by_cached_key(|&(level, row)| {
         let highest_first = std::cmp::Reverse((level as f32).to_bits());
         (highest_first, fingerprint(counts.row(row), &keys))

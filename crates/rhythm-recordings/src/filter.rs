@@ -8,13 +8,10 @@
 use rhythm_core::numerics::lanes::*;
 
 use crate::{
-    noise::Disturbance,
+    noise::{Disturbance, ORDER},
     timeline::{RESOLUTION, Timeline},
 };
 
-/// The baseline's value and its derivatives. A baseline this smooth can bend over days and still
-/// leave a cycle alone.
-pub(crate) const ORDER: usize = 3;
 const RED: usize = ORDER;
 const PHASE: usize = ORDER + 1;
 const STATES: usize = ORDER + 2;

@@ -44,5 +44,6 @@ pub use background::SmoothBaseline;
 pub use detector::DampedWave;
 pub use groups::{Difference, FDR, Group};
 pub use names::groups_in_names;
-pub use recording::{Estimate, Oscillation, Point, Recording, Remarks};
+pub use recording::{Oscillation, Point, Recording, Remarks};
+pub use rhythm_core::Estimate;
 pub use suits::{default_periods, suits};

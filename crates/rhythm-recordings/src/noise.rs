@@ -7,7 +7,11 @@ use std::f64::consts::TAU;
 
 use rhythm_core::numerics::lanes::LANES;
 
-use crate::{filter::ORDER, timeline::Timeline};
+use crate::timeline::Timeline;
+
+/// The baseline's value and its derivatives. A baseline this smooth can bend over days and still
+/// leave a cycle alone.
+pub(crate) const ORDER: usize = 3;
 
 /// The periods, in cycles, at which the baseline's spectrum may fall to the noise's. The first is
 /// all but a parabola. The last still leaves most of a rhythm alone.

@@ -2,55 +2,7 @@
 
 use std::fmt;
 
-use rhythm_core::{Interval, Status};
-
-/// A value and its 95% interval.
-#[derive(Clone, Copy, Debug, PartialEq)]
-#[non_exhaustive]
-pub struct Estimate {
-    /// The best guess.
-    pub value: f64,
-    /// Absent if the data do not bound the value.
-    pub interval: Option<Interval>,
-}
-
-impl Estimate {
-    /// `value`, give or take `reach`.
-    pub(crate) fn around(value: f64, reach: f64) -> Self {
-        let interval = Interval {
-            low: value - reach,
-            high: value + reach,
-        };
-        Self {
-            value,
-            interval: reach.is_finite().then_some(interval),
-        }
-    }
-
-    /// The same on a clock that turns in `period`. An interval that meets itself bounds nothing.
-    pub(crate) fn on_clock(value: f64, reach: f64, period: f64) -> Self {
-        let wrap = |time| rhythm_core::Rhythm::wrap(time, period);
-        let interval = Interval {
-            low: wrap(value - reach),
-            high: wrap(value + reach),
-        };
-        Self {
-            value: wrap(value),
-            interval: (2.0 * reach < period).then_some(interval),
-        }
-    }
-}
-
-/// Prints as `24.31 (23.90 to 24.72)`, to two decimals unless another precision is given.
-impl fmt::Display for Estimate {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let digits = f.precision().unwrap_or(2);
-        write!(f, "{:.digits$}", self.value)?;
-        self.interval
-            .iter()
-            .try_for_each(|interval| write!(f, " ({interval:.digits$})"))
-    }
-}
+use rhythm_core::{Estimate, Status};
 
 /// The rhythm of one recording, in the units of its times and values.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -6,7 +6,8 @@ use rhythm_core::numerics::{
 };
 
 use crate::{
-    filter::{Filter, ORDER, load},
+    filter::{Filter, load},
+    noise::ORDER,
     timeline::Pair,
 };
 

@@ -7,8 +7,9 @@ use rhythm_core::numerics::{
 };
 
 use crate::{
-    filter::{Filter, ORDER, Stored, load},
+    filter::{Filter, Stored, load},
     noise::Disturbance,
+    noise::ORDER,
     regression::Equations,
     timeline::{TRANSIENT_RIDGE, Timeline},
 };

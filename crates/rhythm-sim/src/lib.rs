@@ -28,6 +28,7 @@ mod schedule;
 mod simulated;
 mod simulation;
 mod spread;
+mod truth;
 mod waveform;
 
 pub use downsample::downsample;
@@ -37,7 +38,8 @@ pub use power::Power;
 pub use recording::RecordingSimulation;
 pub use rhythm_core::Error;
 pub use schedule::Schedule;
-pub use simulated::{Simulated, Truth};
+pub use simulated::Simulated;
 pub use simulation::Simulation;
 pub use spread::{Spread, UnreadableSpread};
+pub use truth::Truth;
 pub use waveform::{Moment, Shape, Waveform};

@@ -42,9 +42,9 @@ pub use rhythm_analysis::{Analysis, Outcome};
 pub use rhythm_compare::{Call, Compared, Comparison, Groups};
 pub use rhythm_core::{
     Annotation, Background, CommonPeriod, Covariate, DEFAULT_SEED, Design, Detector, Error,
-    Finding, Findings, Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note, Observer,
-    OwnedPlan, PeriodRange, Plan, Progress, Rhythm, RowNames, RowPrior, Sampler, Series, Setup,
-    SharedNoise, SharedValues, Stage, Status, Table, distinct_names, ndarray, numerics,
+    Estimate, Finding, Findings, Fit, Flags, Grid, Interval, Invariance, Learnt, Noise, Note,
+    Observer, OwnedPlan, PeriodRange, Plan, Progress, Rhythm, RowNames, RowPrior, Sampler, Series,
+    Setup, SharedNoise, SharedValues, Stage, Status, Table, distinct_names, ndarray, numerics,
     score_by_plan,
 };
 #[cfg(feature = "io")]

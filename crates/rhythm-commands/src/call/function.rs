@@ -4,52 +4,14 @@
 //! each. Every row comes with mean 0 and standard deviation 1. Whatever the function does, its score
 //! then ignores level and scale, which is what calibration assumes.
 
-use std::sync::{
-    Arc,
-    mpsc::{self, SyncSender},
-};
+use std::sync::Arc;
 
 use rhythm::{
     Detector, Error, Fit, Plan, Series, Setup, Status,
     ndarray::{Array2, ArrayView2, ArrayViewMut1, Axis, aview1},
 };
 
-use super::{Event, job::Channel};
-use crate::{
-    Failure,
-    failure::{explain, usage},
-};
-
-/// Rows that wait for their scores. If it is dropped unanswered, they count as untestable.
-pub struct Block {
-    /// Which of the call's functions is meant, counted from 0 in the order given.
-    pub function: usize,
-    /// The time of each column.
-    pub times: Vec<f64>,
-    /// One series a row, with NaN for a gap.
-    pub rows: Array2<f64>,
-    name: String,
-    count: usize,
-    scores: SyncSender<Vec<f64>>,
-}
-
-impl Block {
-    /// Hands in the scores: larger is more rhythmic, and NaN is a row that cannot be tested.
-    ///
-    /// # Errors
-    /// Unless there is one score a row.
-    pub fn answer(self, scores: Vec<f64>) -> Result<(), Failure> {
-        let (name, expected, found) = (&self.name, self.count, scores.len());
-        if found != expected {
-            return Err(explain(usage(format_args!(
-                "`{name}` must return one score a row, but gave {found} for {expected} rows"
-            ))));
-        }
-        // Nothing waits for them if the run has failed meanwhile.
-        let _ = self.scores.send(scores);
-        Ok(())
-    }
-}
+use super::{Block, Event, job::Channel};
 
 #[derive(Clone)]
 pub(crate) struct Function {
@@ -73,15 +35,8 @@ impl Function {
             return Vec::new();
         }
         rows.rows_mut().into_iter().for_each(standardise);
-        let (scores, answer) = mpsc::sync_channel(1);
-        self.channel.send(Ok(Event::Score(Block {
-            function: self.number,
-            times: times.to_vec(),
-            count: rows.nrows(),
-            rows,
-            name: self.name().to_owned(),
-            scores,
-        })));
+        let (block, answer) = Block::new(self.number, self.name(), times, rows);
+        self.channel.send(Ok(Event::Score(block)));
         answer.recv().unwrap_or_default()
     }
 }

@@ -5,7 +5,6 @@
 
 use std::{
     ops::ControlFlow,
-    panic::{self, AssertUnwindSafe},
     sync::{
         Arc,
         atomic::{AtomicBool, Ordering},
@@ -21,8 +20,8 @@ use rhythm::{
     io::{Column, Output},
 };
 
-use super::{Block, Results, Wording};
-use crate::{Context, Failure, Fault, Listener, commands::Words, failure::explain};
+use super::{Block, Results, Wording, pool::on_threads};
+use crate::{Context, Failure, Listener, commands::Words, failure::explain};
 
 /// Short enough for an interrupt to feel immediate.
 const LONGEST_WAIT: Duration = Duration::from_millis(50);
@@ -73,7 +72,7 @@ impl Job {
             Ok(Ok(Event::Said(line))) => Ok(Event::Said(self.wording.sentence(&line))),
             Ok(event) => event.map_err(|failure| self.wording.failure(failure)),
             Err(RecvTimeoutError::Timeout) => Ok(Event::Working),
-            Err(RecvTimeoutError::Disconnected) => Err(bug("the run has ended")),
+            Err(RecvTimeoutError::Disconnected) => Err(Failure::bug("the run has ended")),
         }
     }
 }
@@ -126,24 +125,5 @@ impl Listener for Channel {
 
     fn has_left(&self) -> bool {
         self.has_left.load(Ordering::Relaxed)
-    }
-}
-
-/// Each piece of work has a new pool, since one that lasted would hang in a forked process, such
-/// as a worker of `multiprocessing` or `mclapply`.
-pub(super) fn on_threads<T: Send>(
-    threads: crate::Threads,
-    work: impl FnOnce() -> anyhow::Result<T> + Send,
-) -> Result<T, Failure> {
-    let pooled = || threads.pool().build()?.install(work);
-    let done = panic::catch_unwind(AssertUnwindSafe(pooled));
-    done.map_err(|_| bug("rhythm stopped on a fault of its own"))?
-        .map_err(explain)
-}
-
-fn bug(text: &str) -> Failure {
-    Failure {
-        fault: Fault::Bug,
-        text: text.to_owned(),
     }
 }

@@ -1,7 +1,9 @@
 //! A command as the Python and R packages call it: values in, columns out.
 
+mod block;
 mod function;
 mod job;
+mod pool;
 mod results;
 mod wording;
 
@@ -19,7 +21,7 @@ use crate::{
     commands::Words,
     failure::{explain, usage},
 };
-pub use function::Block;
+pub use block::Block;
 pub(crate) use function::Function;
 use job::Channel;
 pub use job::{Event, Job};

@@ -8,7 +8,7 @@ use rhythm::{
     report::Figure,
 };
 
-use super::job::on_threads;
+use super::pool::on_threads;
 use crate::{Failure, Threads, failure::usage, found::Found};
 
 /// More plots than this make no figure that anyone could read.

@@ -2,10 +2,9 @@
 
 use rhythm_core::Design;
 
-use super::TableReader;
+use super::{TableReader, measurements::Numbers};
 use crate::{
-    Decimal, Error, Problem, names,
-    numbers::{self, Numbers},
+    Decimal, Error, Problem, names, numbers,
     text::{Line, Record, Text, dates_a_clock, header_candidates, names_time},
     times,
 };

@@ -7,6 +7,7 @@ mod layout;
 mod listed;
 mod long;
 mod meaning;
+mod measurements;
 mod monitor;
 mod samples;
 mod subjects;
@@ -240,7 +241,7 @@ impl TableReader {
             let unread = std::mem::take(&mut text.unread);
             let mut dataset = self.read_text(text, frame.as_ref())?;
             if !unread.is_empty() {
-                let unread = summary::counted(&unread, "worksheet");
+                let unread = names::counted(&unread, "worksheet");
                 dataset.summary.push(format!("did not read {unread}"));
             }
             Ok(dataset)

@@ -7,12 +7,12 @@ use rhythm_core::{Covariate, Design};
 
 use super::{
     Dataset, TableReader,
+    measurements::Numbers,
     samples::Samples,
     summary::{self, Contents},
 };
 use crate::{
     Decimal, Error, limits, names,
-    numbers::Numbers,
     text::{Record, Text, dates_a_clock},
     times,
 };

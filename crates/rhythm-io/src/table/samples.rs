@@ -2,7 +2,7 @@
 
 use rhythm_core::{Covariate, Design};
 
-use super::{TableReader, summary};
+use super::TableReader;
 use crate::{
     Error, Problem, SampleSheet, TimeUnit, names,
     sheet::Matches,
@@ -166,7 +166,7 @@ impl Samples {
         let sheet = SampleSheet::joined(sheets, rows.len())?.unwrap_or(sheet);
         let mut samples = Self::described(header, columns, &sheet, None, reader)?;
         if !absent.is_empty() {
-            let absent = summary::counted(&absent, "sample");
+            let absent = names::counted(&absent, "sample");
             samples
                 .notes
                 .push(format!("in the sheet but not in the table: {absent}"));

@@ -12,7 +12,7 @@ use super::{
 };
 use crate::{
     Error,
-    names::{self, plural},
+    names::{self, counted, plural},
 };
 
 /// What a reader found besides the samples.
@@ -103,10 +103,6 @@ pub(super) fn totals(id: &str) -> String {
         "left out the last line, {}, as a line of totals",
         names::list([id])
     )
-}
-
-pub(super) fn counted(names: &[String], noun: &str) -> String {
-    format!("{}: {}", plural(names.len(), noun), names::list(names))
 }
 
 fn times(samples: &Samples) -> String {

@@ -4,13 +4,11 @@ use std::sync::Arc;
 
 use rhythm_core::{SharedValues, numerics::blocks};
 
-use super::layout::Layout;
+use super::{layout::Layout, measurements::Numbers};
 use crate::{
     Error, Frame,
     limits::{self, reserve},
-    names,
-    numbers::Numbers,
-    pipeline,
+    names, pipeline,
     text::{Chunk, Text},
 };
 

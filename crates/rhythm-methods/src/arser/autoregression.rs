@@ -4,7 +4,10 @@ use std::{f64::consts::TAU, fmt};
 
 use rhythm_core::{Error, numerics::lanes::*};
 
-use super::likelihood::{Likelihood, MOST_TERMS};
+use super::{
+    levinson::extend,
+    likelihood::{Likelihood, MOST_TERMS},
+};
 use crate::single::broadcast;
 
 /// A way to fit an [`Autoregression`].
@@ -93,18 +96,6 @@ pub(super) struct Work<S: Simd> {
     forward: Vec<Lanes<S>>,
     backward: Vec<Lanes<S>>,
     likelihood: Likelihood<S>,
-}
-
-/// Raises the order of `coefficients` to their length, given the last partial autocorrelation.
-#[inline(always)]
-pub(super) fn extend<S: Simd>(coefficients: &mut [Lanes<S>], partial: Lanes<S>) {
-    let last = coefficients.len() - 1;
-    for index in 0..last.div_ceil(2) {
-        let (near, far) = (coefficients[index], coefficients[last - 1 - index]);
-        coefficients[index] = far.mul_add(-partial, near);
-        coefficients[last - 1 - index] = near.mul_add(-partial, far);
-    }
-    coefficients[last] = partial;
 }
 
 impl<S: Simd> Work<S> {

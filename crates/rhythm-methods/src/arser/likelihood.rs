@@ -7,7 +7,7 @@
 
 use rhythm_core::numerics::lanes::*;
 
-use super::autoregression::extend;
+use super::levinson::extend;
 
 pub(super) const MOST_TERMS: usize = 200;
 

@@ -12,6 +12,7 @@
 //! costs far more than the rest.
 
 mod autoregression;
+mod levinson;
 mod likelihood;
 mod regression;
 mod smoothing;

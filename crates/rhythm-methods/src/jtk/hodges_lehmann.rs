@@ -70,32 +70,33 @@ impl<S: Simd> Sorted<S> {
 }
 
 /// The partners of `values[index]` that need a look. Sums with earlier ones are at most `trial`, and
-/// those with later ones above it, in every lane. `doubt` carries over from the index before.
+/// those with later ones above it, in every lane. `undecided` carries over from the index before.
 #[inline(always)]
 fn partners<S: Simd>(
     values: &[Lanes<S>],
     index: usize,
     trial: Lanes<S>,
-    doubt: &mut Range<usize>,
+    undecided: &mut Range<usize>,
 ) -> Range<usize> {
     if values.len() <= LONG {
         return index..values.len();
     }
-    while doubt.end > 0
-        && (values[index] + values[doubt.end - 1])
+    while undecided.end > 0
+        && (values[index] + values[undecided.end - 1])
             .simd_le(trial)
             .all_false()
     {
-        doubt.end -= 1;
+        undecided.end -= 1;
     }
-    while doubt.start > 0
-        && (values[index] + values[doubt.start - 1])
+    while undecided.start > 0
+        && (values[index] + values[undecided.start - 1])
             .simd_le(trial)
             .any_false()
     {
-        doubt.start -= 1;
+        undecided.start -= 1;
     }
-    doubt.start.saturating_sub(KEPT).max(index)..(doubt.end + 1).clamp(index + 1, values.len())
+    undecided.start.saturating_sub(KEPT).max(index)
+        ..(undecided.end + 1).clamp(index + 1, values.len())
 }
 
 /// A bound on the middle sums, and how many sums lie below or up to it.
@@ -185,9 +186,9 @@ pub(super) fn estimate<S: Simd>(simd: S, values: &[Lanes<S>], sorted: &mut Sorte
 #[inline(always)]
 fn count_up_to<S: Simd>(simd: S, values: &[Lanes<S>], trial: Lanes<S>) -> Lanes<S> {
     let mut negated = fearless_simd::i64x8::splat(simd, 0);
-    let mut doubt = values.len()..values.len();
+    let mut undecided = values.len()..values.len();
     for (index, &a) in values.iter().enumerate() {
-        let partners = partners(values, index, trial, &mut doubt);
+        let partners = partners(values, index, trial, &mut undecided);
         negated -= (partners.start - index) as i64;
         for &b in &values[partners] {
             negated += (a + b).simd_le(trial).to_vector();
@@ -206,9 +207,9 @@ fn look_closely<S: Simd>(
     let (bottom, top) = (splat(simd, f64::NEG_INFINITY), splat(simd, f64::INFINITY));
     let (mut negated, mut kept, mut above) =
         (fearless_simd::i64x8::splat(simd, 0), [bottom; KEPT], top);
-    let mut doubt = values.len()..values.len();
+    let mut undecided = values.len()..values.len();
     for (index, &a) in values.iter().enumerate() {
-        let partners = partners(values, index, trial, &mut doubt);
+        let partners = partners(values, index, trial, &mut undecided);
         negated -= (partners.start - index) as i64;
         for &b in &values[partners] {
             let sum = a + b;

@@ -109,3 +109,8 @@ pub(super) fn header(
         } } }
     }
 }
+
+/// With no `<` in it, no text can end the script element that holds it.
+pub(super) fn embedded(json: Value) -> String {
+    json.to_string().replace('<', "\\u003c")
+}

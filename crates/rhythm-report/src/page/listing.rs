@@ -4,7 +4,10 @@
 use maud::{Markup, PreEscaped, html};
 use serde_json::Value;
 
-use super::{Cell, RowPlots, cell::header};
+use super::{
+    Cell, RowPlots,
+    cell::{embedded, header},
+};
 use crate::count;
 
 /// Bytes for the notes and the punctuation of the JSON.
@@ -217,9 +220,4 @@ fn control(number: usize, (label, filter, columns): &(String, Filter, Vec<usize>
             }
         }
     }
-}
-
-/// With no `<` in it, no text can end the script element that holds it.
-pub(super) fn embedded(json: Value) -> String {
-    json.to_string().replace('<', "\\u003c")
 }

@@ -8,7 +8,7 @@ use base64::{Engine, prelude::BASE64_STANDARD};
 use rhythm_core::Rhythm;
 use serde_json::{Value, json};
 
-use super::listing::embedded;
+use super::cell::embedded;
 use crate::plot::series_colour;
 
 /// The byte of a missing value. Those below it are levels, each under a pixel tall in a plot.
