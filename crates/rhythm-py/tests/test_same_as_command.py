@@ -56,6 +56,30 @@ def test_times_and_groups_come_from_the_names(
     assert_same(rhythm.detect(unannotated), expected)
 
 
+def test_the_column_of_times_is_named_and_a_sheet_replaces_obs(table: pd.DataFrame, samples: pd.DataFrame) -> None:
+    expected = rhythm.detect(table, samples=samples)
+    obs = samples.set_index("sample").assign(harvest=lambda own: own["time"], time=0)
+    data = anndata.AnnData(table.T, obs=obs)
+    assert rhythm.detect(data, times="harvest").equals(expected)
+    assert rhythm.detect(data, samples=samples).equals(expected)
+
+
+def test_row_numbers_in_a_series_are_not_taken_for_names() -> None:
+    made, halves = rhythm.simulate(rows=20), ["odd", "even"] * 12
+    assert rhythm.detect(made, group=pd.Series(halves)).equals(rhythm.detect(made, group=halves))
+
+
+def test_dates_and_durations_are_times() -> None:
+    made = rhythm.simulate(rows=20).set_index("id")
+    expected = rhythm.detect(made)
+    durations = pd.timedelta_range("0h", periods=24, freq="2h")
+    for times in (durations, pd.Timestamp("2024-01-01") + durations):
+        assert rhythm.detect(made, times=times.to_numpy()).equals(expected)
+        assert rhythm.detect(made.set_axis(times, axis=1)).equals(expected)
+        assert rhythm.detect(made.set_axis(times, axis=1).T).equals(expected)
+    assert rhythm.detect(made.T, time_column="").equals(expected)
+
+
 def test_an_array_in_any_layout(command: Command) -> None:
     made = rhythm.simulate(rows=1500, ar1=0.4)
     expected = command("detect", made, "--method", "omnibus,jtk").drop(columns="id")

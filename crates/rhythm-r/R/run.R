@@ -4,14 +4,17 @@
 analyse <- function(command, table, assay, options, second = NULL, table_option = "table",
                     sheet_option = "samples") {
   input <- table_input(table, assay)
-  sheets <- if (!is.null(input$about_samples)) list(colData = as_frame(input$about_samples))
+  sheets <- list()
+  if (is.null(options[[sheet_option]]) && !is.null(input$about_samples)) {
+    sheets$colData <- as_frame(input$about_samples)
+  }
   # Columns without names can only be matched by their order.
   if (!is.character(table) && is.null(input$names) && is_tabular(options[[sheet_option]])) {
     sheets[[sheet_option]] <- as_frame(options[[sheet_option]])
     options[[sheet_option]] <- NULL
   }
   options[[table_option]] <- input$table
-  run(command, options, second, as.list(sheets), input$names)
+  run(command, options, second, sheets, input$names)
 }
 
 # `second` names the attribute that takes the command's second table.

@@ -12,7 +12,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use clap::{Arg, ArgAction, CommandFactory, Parser, error::ContextKind};
 use rhythm::{
-    io::{Frame, SampleSheet, Source},
+    io::{Frame, SampleSheet, Source, parse_times},
     ndarray::Array2,
 };
 
@@ -102,6 +102,17 @@ impl Call {
     /// If there is no such option, or it cannot take this kind of value.
     pub fn set(&mut self, name: &str, value: Value) -> Result<(), Failure> {
         let wording = self.wording.clone();
+        // Words that are no list of times name their column, or are its cells, as dates are.
+        let is_foreign = |value: &Value| matches!(value, Value::Text(text) if !text.contains(',') && parse_times(text).is_err());
+        let (name, value) = match value {
+            _ if name != "times" || wording.option("time_column").is_none() => (name, value),
+            Value::List(cells) if cells.iter().any(is_foreign) => (
+                "time_column",
+                Value::Columns(vec![("time".to_owned(), cells)]),
+            ),
+            _ if is_foreign(&value) => ("time_column", value),
+            _ => (name, value),
+        };
         let option = wording.option(name).ok_or_else(|| self.unknown(name))?;
         self.give(option, name, value)
             .map_err(|error| wording.failure(explain(error)))
@@ -131,7 +142,7 @@ impl Call {
 
     fn give(&mut self, option: &Arg, name: &str, value: Value) -> Result<()> {
         let values = match value {
-            Value::Columns(columns) if ABOUT_SAMPLES.contains(&name) => {
+            Value::Columns(columns) if ABOUT_SAMPLES.contains(&name) || name == "time_column" => {
                 self.add_columns(columns)?
             }
             // The names of columns are words, and do not repeat.

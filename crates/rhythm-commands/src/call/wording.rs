@@ -2,7 +2,7 @@
 
 use std::{any::TypeId, path::PathBuf};
 
-use clap::{Arg, CommandFactory};
+use clap::{Arg, CommandFactory, error::ContextKind};
 
 use crate::{Failure, Fault, commands::Words};
 
@@ -79,6 +79,14 @@ impl Wording {
             .next()
             .unwrap_or_default();
         let mut text = first.split_whitespace().collect::<Vec<_>>().join(" ");
+        // A list of times may fill a screen.
+        if let Some(given) = error
+            .get(ContextKind::InvalidValue)
+            .map(ToString::to_string)
+            .filter(|given| given.len() > 40)
+        {
+            text = text.replacen(&format!(" '{given}' for "), " for ", 1);
+        }
         for option in &self.options {
             let (Some(long), names) = (option.get_long(), option.get_value_names()) else {
                 continue;

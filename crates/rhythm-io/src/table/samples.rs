@@ -108,6 +108,9 @@ impl Samples {
         sheet: &SampleSheet,
         reader: &TableReader,
     ) -> Result<(), Error> {
+        for name in reader.asked_columns() {
+            self.used.push(sheet.position(name)?);
+        }
         if !reader.groups.is_empty() {
             let columns = reader.groups.iter().map(|name| sheet.position(name));
             let columns = columns.collect::<Result<Vec<_>, _>>()?;

@@ -137,9 +137,9 @@ def _analyse(
 ) -> _Results:
     """`names` are the options that take the table and its sheet."""
     given, options, sheets = table_input(table, layer), dict(options), []
-    if given.about_samples is not None:
-        sheets.append(("obs", from_pandas(given.about_samples)))
     samples = options.get(names[1])
+    if samples is None and given.about_samples is not None:
+        sheets.append(("obs", from_pandas(given.about_samples)))
     # Columns without names can only be matched by their order.
     if given.is_unnamed and isinstance(samples, pd.DataFrame):
         sheets.append((names[1], from_pandas(samples)))

@@ -55,8 +55,8 @@ def from_pandas(frame: pd.DataFrame) -> _native.Frame:
     has_index = not is_numbering or (all(is_number) and not _is_default(frame.index))
     texts = []
     for level, name in enumerate(frame.index.names if has_index else []):
-        unnamed = "time" if isinstance(frame.index, pd.DatetimeIndex) else ""
-        cells = _cells(frame.index.get_level_values(level))
+        unnamed = "time" if frame.index.dtype.kind in "mM" else ""
+        cells = cells_of(frame.index.get_level_values(level))
         texts.append((level, unnamed if name is None else str(name), cells))
     levels = len(texts)
     texts += _texts(frame, names, [at for at, own in enumerate(is_number) if not own], levels)
@@ -73,7 +73,7 @@ def _from_anndata(data: Any, layer: str | None) -> Input:  # noqa: ANN401
     values = values.to_memory() if hasattr(values, "to_memory") else values
     names = [str(name) for name in data.obs_names]
     words = [at for at, dtype in enumerate(data.var.dtypes) if dtype.kind not in "bfiu"]
-    texts = [(0, "id", _cells(data.var_names))]
+    texts = [(0, "id", cells_of(data.var_names))]
     texts += _texts(data.var, [str(name) for name in data.var.columns], words, None)
     # AnnData numbers the samples that have no names.
     is_named = names != [str(number) for number in range(len(names))]
@@ -98,12 +98,15 @@ def _texts(
 ) -> list[tuple[int, str, list[str]]]:
     """Columns of text with their places: after `offset` others, or else side by side from 1."""
     return [
-        (count if offset is None else offset + at, names[at], _cells(frame.iloc[:, at]))
+        (count if offset is None else offset + at, names[at], cells_of(frame.iloc[:, at]))
         for count, at in enumerate(columns, start=1)
     ]
 
 
-def _cells(column: pd.Series[Any] | pd.Index[Any]) -> list[str]:
+def cells_of(column: pd.Series[Any] | pd.Index[Any]) -> list[str]:
+    """Each cell as a file would hold it."""
+    if column.dtype.kind == "m":
+        return [f"{hours}h" for hours in column.to_numpy() / np.timedelta64(1, "h")]
     cells = column.to_numpy(object, na_value="")
     return [cell if type(cell) is str else str(cell) for cell in cells]
 
@@ -116,6 +119,8 @@ def _names(columns: pd.Index[Any]) -> list[str] | None:
     """None for pandas' own numbering, which would pass for hourly times."""
     if isinstance(columns, pd.RangeIndex) and _is_default(columns):
         return None
+    if columns.dtype.kind == "m":
+        return cells_of(columns)
     return ["_".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in columns]
 
 

@@ -35,7 +35,7 @@ class _Common(TypedDict, total=False):
     threads: int | None
     output: File | None
     format: Literal["tsv", "csv", "json", "jsonl", "xlsx"] | None
-    times: str | Iterable[float] | None
+    times: str | Iterable[Any] | None
     period: Range | None
 
 

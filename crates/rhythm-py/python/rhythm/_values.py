@@ -5,12 +5,13 @@ from __future__ import annotations
 import math
 import os
 from collections.abc import Iterable, Mapping
+from datetime import date, timedelta
 from numbers import Integral, Real
 
 import numpy as np
 import pandas as pd
 
-from ._frames import from_pandas
+from ._frames import cells_of, from_pandas
 
 
 def plain(option: str, value: object, samples: list[str] | None) -> object:
@@ -21,13 +22,13 @@ def plain(option: str, value: object, samples: list[str] | None) -> object:
         return str(os.fspath(value))
     if value is None or value is pd.NA or value is pd.NaT:
         return math.nan
+    if isinstance(value, date | timedelta | np.datetime64 | np.timedelta64):
+        return cells_of(pd.Index([value]))[0]
     # A seed may be too large for a float.
     if isinstance(value, Integral) and abs(int(value)) > 2**53:
         return str(value)
     if isinstance(value, Real):
         return float(value)
-    if isinstance(value, pd.Timestamp):
-        return str(value)
     if isinstance(value, pd.DataFrame):
         return from_pandas(value)
     if callable(value):
@@ -38,7 +39,7 @@ def plain(option: str, value: object, samples: list[str] | None) -> object:
         return [(str(name), function) for name, function in value.items()]
     if isinstance(value, Mapping):
         return {str(name): plain(option, cells, samples) for name, cells in value.items()}
-    if isinstance(value, pd.Series):
+    if isinstance(value, pd.Series) and not isinstance(value.index, pd.RangeIndex):
         value = _in_order_of(samples, value)
     # A set has no order, and bytes are no list of numbers.
     if isinstance(value, Iterable) and not isinstance(value, set | frozenset | bytes):

@@ -37,11 +37,13 @@ test_that("times come from the names of counts, from a long frame and from a fil
   counts <- quietly(simulate(noise = "counts", rows = 200, amplitude = c(0.5, 1.5)))
   counts[-1] <- lapply(counts[-1], as.integer)
   expected <- command("detect", counts, "--method omnibus,jtk --period 22:26")
-  analyse <- function(table) {
-    quietly(detect(table, period = c(22, 26), method = c("omnibus", "jtk")))
+  analyse <- function(...) {
+    quietly(detect(..., period = c(22, 26), method = c("omnibus", "jtk")))
   }
   expect_same(analyse(counts), expected)
   expect_same(analyse(data.frame(counts)), expected)
+  dates <- as.POSIXct("2024-01-01", "UTC") + 3600 * seq(0, 46, 2)
+  expect_same(analyse(counts, dates), expected)
   time <- rep(seq(0, 46, 2), each = 200)
   long <- data.frame(gene = counts$id, time, value = unlist(counts[-1], use.names = FALSE))
   expect_same(analyse(long), expected)
