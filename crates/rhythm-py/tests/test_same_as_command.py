@@ -56,7 +56,9 @@ def test_times_and_groups_come_from_the_names(
     assert_same(rhythm.detect(unannotated), expected)
 
 
-def test_the_column_of_times_is_named_and_a_sheet_replaces_obs(table: pd.DataFrame, samples: pd.DataFrame) -> None:
+def test_the_column_of_times_is_named_and_a_sheet_replaces_obs(
+    table: pd.DataFrame, samples: pd.DataFrame
+) -> None:
     expected = rhythm.detect(table, samples=samples)
     obs = samples.set_index("sample").assign(harvest=lambda own: own["time"], time=0)
     data = anndata.AnnData(table.T, obs=obs)

@@ -20,6 +20,7 @@ pub(super) enum Origin {
     Utf8,
     /// Text in which U+FFFD stands for bytes that could not be decoded.
     OtherEncoding,
+    #[cfg(feature = "xlsx")]
     Worksheet,
     Frame,
 }
