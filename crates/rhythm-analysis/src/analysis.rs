@@ -147,7 +147,9 @@ impl Analysis {
         let values = values.into();
         design.check_columns(values)?;
         let run = self.resolve(values, design, std::slice::from_ref(design))?;
-        let (values, prepared) = run.pipeline.run(values)?;
+        let (values, prepared) = run
+            .pipeline
+            .run_observed(values, run.calibration.observed_by())?;
         let setup = Setup::new(design.clone(), run.periods);
         let calibrated = run.calibration.run(&run.detectors, &setup, values.view())?;
         Ok(Outcome::new(values.view(), setup, prepared, calibrated))
@@ -191,7 +193,9 @@ impl Analysis {
         let designs = members.iter().map(|(_, samples)| design.select(samples));
         let designs: Vec<Design> = designs.collect::<Result<_, _>>()?;
         let run = self.resolve(values, design, &designs)?;
-        let (values, prepared) = run.pipeline.run(values)?;
+        let (values, prepared) = run
+            .pipeline
+            .run_observed(values, run.calibration.observed_by())?;
         let tables: Vec<_> = members
             .iter()
             .map(|(_, samples)| columns(values.view(), samples))

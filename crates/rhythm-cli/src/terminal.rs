@@ -47,6 +47,7 @@ impl Observer for Terminal {
                 state.set_pos(progress.done as u64);
             });
             bar.set_message(match progress.stage {
+                Stage::Imputing => "filling gaps",
                 Stage::Learning => "learning the noise",
                 Stage::Fitting => "fitting",
                 Stage::Drawing => "scoring the background",

@@ -176,7 +176,9 @@ impl Comparison {
             || PeriodRange::default_for(design),
             |period| period.within_reach_of(design),
         )?;
-        let (values, prepared) = self.pipeline.run(values)?;
+        let (values, prepared) = self
+            .pipeline
+            .run_observed(values, self.observer.as_deref())?;
         let period = periods.middle();
         let engine = Engine {
             period,

@@ -5,6 +5,7 @@
 
 use ndarray::{Array2, ArrayView2, Axis, linalg::general_mat_mul, s};
 use rayon::prelude::*;
+use rhythm_core::{Meter, Observer, Stage};
 
 use crate::{
     Error,
@@ -35,6 +36,14 @@ pub(crate) fn check_neighbours(neighbours: usize) -> Result<usize, Error> {
 /// # Errors
 /// Unless 1 ≤ `neighbours` ≤ 1000.
 pub fn impute(values: ArrayView2<'_, f64>, neighbours: usize) -> Result<Array2<f64>, Error> {
+    impute_observed(values, neighbours, None)
+}
+
+pub(crate) fn impute_observed(
+    values: ArrayView2<'_, f64>,
+    neighbours: usize,
+    observer: Option<&dyn Observer>,
+) -> Result<Array2<f64>, Error> {
     check_neighbours(neighbours)?;
     let mut filled = values.to_owned();
     let mut wanting: Vec<usize> = (0..values.nrows()).collect();
@@ -46,12 +55,13 @@ pub fn impute(values: ArrayView2<'_, f64>, neighbours: usize) -> Result<Array2<f
     }
 
     let search = Search::new(values, neighbours);
-    let nearest: Vec<Nearest> = wanting
+    let meter = Meter::new(observer, Stage::Imputing, wanting.len());
+    let nearest: Vec<Vec<Nearest>> = wanting
         .par_chunks(TILE.0)
-        .flat_map_iter(|rows| search.nearest(rows))
-        .collect();
+        .map(|rows| meter.advance(rows.len()).map(|()| search.nearest(rows)))
+        .collect::<Result<_, _>>()?;
     let column_means = values.map_axis(Axis(0), |column| finite_mean(column.iter().copied()));
-    for (&row, nearest) in wanting.iter().zip(nearest) {
+    for (&row, nearest) in wanting.iter().zip(nearest.into_iter().flatten()) {
         for (column, value) in filled.row_mut(row).indexed_iter_mut() {
             if value.is_nan() {
                 let mean = finite_mean(nearest.iter().map(|&(_, other)| values[[other, column]]));

@@ -1,5 +1,5 @@
 use ndarray::{Array2, ArrayView2, CowArray, Ix2};
-use rhythm_core::Table;
+use rhythm_core::{Observer, Table};
 
 use crate::{Applied, Error, Transform, filter, scale};
 
@@ -125,6 +125,18 @@ impl Pipeline {
         &self,
         values: ArrayView2<'a, f64>,
     ) -> Result<(CowArray<'a, f64, Ix2>, Prepared), Error> {
+        self.run_observed(values, None)
+    }
+
+    /// As [`Pipeline::run`], and tells `observer` how far imputation has come.
+    ///
+    /// # Errors
+    /// If the observer cancels, or as for [`Transform::apply`].
+    pub fn run_observed<'a>(
+        &self,
+        values: ArrayView2<'a, f64>,
+        observer: Option<&dyn Observer>,
+    ) -> Result<(CowArray<'a, f64, Ix2>, Prepared), Error> {
         let (mut values, transform) = self.transform.apply(values)?;
         let mut steps = Vec::new();
         if let Some(share) = self.max_missing {
@@ -149,7 +161,7 @@ impl Pipeline {
         }
         if let Some(neighbours) = self.neighbours {
             let gaps = |values: ArrayView2<'_, f64>| values.iter().filter(|v| v.is_nan()).count();
-            let filled = crate::impute(values.view(), neighbours)?;
+            let filled = crate::impute::impute_observed(values.view(), neighbours, observer)?;
             let count = gaps(values.view()) - gaps(filled.view());
             steps.push(format!(
                 "imputed {count} values from {neighbours} nearest neighbours"

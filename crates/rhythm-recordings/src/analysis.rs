@@ -1,10 +1,11 @@
 //! The library call: every series of a table measured and tested.
 
-use std::{collections::BTreeSet, fmt};
+use std::{collections::BTreeSet, fmt, sync::Arc};
 
 use rayon::prelude::*;
 use rhythm_core::{
-    Design, Detector, Error, Fit, PeriodRange, Plan, Series, Setup, Status,
+    Design, Detector, Error, Fit, Meter, Observer, PeriodRange, Plan, Progress, Series, Setup,
+    Stage, Status,
     ndarray::{ArrayView2, AsArray, Axis, CowArray, Ix2},
 };
 use rhythm_null::Calibration;
@@ -38,6 +39,7 @@ pub struct PeriodAnalysis {
     from: f64,
     to: f64,
     calibration: Option<Calibration>,
+    observer: Option<Arc<dyn Observer>>,
 }
 
 /// The results of a [`PeriodAnalysis`].
@@ -55,6 +57,7 @@ impl Default for PeriodAnalysis {
             from: f64::NEG_INFINITY,
             to: f64::INFINITY,
             calibration: Some(Calibration::new().background(SmoothBaseline)),
+            observer: None,
         }
     }
 }
@@ -112,6 +115,12 @@ impl PeriodAnalysis {
         self
     }
 
+    /// Reports the progress of measuring and testing to `observer`, which may cancel the run.
+    pub fn observer(mut self, observer: impl Observer + 'static) -> Self {
+        self.observer = Some(Arc::new(observer));
+        self
+    }
+
     /// Analyses `values`: one series a row, one sample of `design` a column, NaN for a gap.
     ///
     /// # Errors
@@ -146,13 +155,21 @@ impl PeriodAnalysis {
         }
         let setup = Setup::new(design.select(&window)?, periods);
         let model = Model::new(DampedWave::NAME, &setup)?;
-        let measure = |row: usize| model.measure(values.row(row));
+        let meter = Meter::new(self.observer.as_deref(), Stage::Fitting, values.nrows());
+        let measure = |row: usize| meter.advance(1).map(|()| model.measure(values.row(row)));
         let mut measured = Measured {
-            recordings: (0..values.nrows()).into_par_iter().map(measure).collect(),
+            recordings: (0..values.nrows())
+                .into_par_iter()
+                .map(measure)
+                .collect::<Result<_, _>>()?,
             setup,
             background: None,
         };
-        if let Some(calibration) = &self.calibration {
+        if let Some(mut calibration) = self.calibration.clone() {
+            if let Some(observer) = self.observer.clone() {
+                calibration =
+                    calibration.observer(move |progress: Progress| observer.progress(progress));
+            }
             let run = calibration.run(&[&Scores(&model)], &measured.setup, values.view())?;
             let verdicts = run
                 .findings

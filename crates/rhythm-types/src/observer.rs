@@ -1,4 +1,5 @@
 use std::{
+    fmt,
     ops::ControlFlow,
     sync::atomic::{AtomicUsize, Ordering},
 };
@@ -28,6 +29,12 @@ impl<F: Fn(Progress) -> ControlFlow<()> + Send + Sync> Observer for F {
     }
 }
 
+impl fmt::Debug for dyn Observer + '_ {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("Observer")
+    }
+}
+
 /// How far one stage has come.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Progress {
@@ -43,6 +50,8 @@ pub struct Progress {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum Stage {
+    /// Filling gaps from similar rows.
+    Imputing,
     /// Learning the table's noise.
     Learning,
     /// Fitting the table's rows.

@@ -118,8 +118,9 @@ impl Period {
             .seed(self.seed);
         let analysis = match self.no_test {
             true => PeriodAnalysis::new().untested(),
-            false => PeriodAnalysis::new().calibration(calibration.observer(context.observer())),
-        };
+            false => PeriodAnalysis::new().calibration(calibration),
+        }
+        .observer(context.observer());
         let analysis = self
             .from
             .into_iter()

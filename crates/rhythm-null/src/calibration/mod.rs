@@ -186,6 +186,11 @@ impl Calibration {
         self
     }
 
+    /// The observer, for steps before calibration to report to as well.
+    pub fn observed_by(&self) -> Option<&dyn Observer> {
+        self.observer.as_deref()
+    }
+
     fn meter(&self, stage: Stage, total: usize) -> Meter<'_> {
         Meter::new(self.observer.as_deref(), stage, total)
     }

@@ -146,3 +146,47 @@ fn a_fit_keeps_its_score_in_json() {
         assert!(fit.status == Status::Ok && fit.statistic == Some(2.5) && fit.score.is_nan());
     }
 }
+
+#[test]
+fn imputation_and_the_measuring_of_recordings_can_be_cancelled() {
+    use std::ops::ControlFlow;
+
+    use rhythm::{
+        Progress, Stage, null::Calibration, prep::Pipeline, recordings::PeriodAnalysis, sim,
+    };
+
+    let stop_at = |stage| {
+        move |progress: Progress| match progress.stage == stage {
+            true => ControlFlow::Break(()),
+            false => ControlFlow::Continue(()),
+        }
+    };
+    let gappy = sim::Simulation::new(Design::even(12, 4.0).unwrap())
+        .rows(0, 50)
+        .missing(0.1)
+        .unwrap()
+        .run()
+        .unwrap();
+    let analysis =
+        Analysis::with_calibration(Calibration::new().observer(stop_at(Stage::Imputing)));
+    assert!(analysis.run(gappy.values(), gappy.design()).is_ok());
+    let imputing = analysis.pipeline(Pipeline::new().impute(3).unwrap());
+    assert_eq!(
+        imputing.run(gappy.values(), gappy.design()).unwrap_err(),
+        Error::Cancelled
+    );
+
+    let plate = sim::RecordingSimulation::luminescence(Design::even(240, 0.5).unwrap())
+        .rows(2, 0)
+        .run()
+        .unwrap();
+    for (analysis, stage) in [
+        (PeriodAnalysis::new().untested(), Stage::Fitting),
+        (PeriodAnalysis::new(), Stage::Drawing),
+    ] {
+        let measured = analysis
+            .observer(stop_at(stage))
+            .run(plate.values(), plate.design());
+        assert_eq!(measured.unwrap_err(), Error::Cancelled);
+    }
+}
