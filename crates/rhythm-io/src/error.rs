@@ -96,6 +96,11 @@ pub enum Problem {
     NoSamplesMatch(String),
     #[error("the sheet has no line for {in_table}, and the table has no column {in_sheet}")]
     SheetMismatch { in_table: String, in_sheet: String },
+    #[error(
+        "the sheet and the table order the samples differently, so a list with one entry a sample \
+         could follow either; make the list a column of the sheet, and give its name"
+    )]
+    TwoOrders,
     #[error("the rows share too few samples to make one table")]
     TooSparse,
     #[error("`{0}` appears twice")]

@@ -32,6 +32,7 @@ TIMES = np.arange(0, 48, 2)
         ({"group": ["a", "b"] * 3}, ValueError, "expected 24 entries, one for each sample"),
         ({"group": ["a", None] * 12}, ValueError, "line 2, column 1: `group` has no value"),
         ({"group": {"a", "b"}}, TypeError, "cannot take a set"),
+        ({"output": pd.DataFrame({"a": [1]})}, ValueError, "cannot take this kind of value"),
         ({"fitted": True}, ValueError, "`fitted` takes the name of a file"),
         ({"times": None, "samples": "absent.csv"}, FileNotFoundError, "absent.csv"),
     ],
@@ -43,6 +44,16 @@ def test_mistakes_raise_exceptions(
     frame = pd.DataFrame(np.random.default_rng(1).normal(size=(5, 24)))
     with pytest.raises(kind, match=message):
         rhythm.detect(frame, **{"times": TIMES, **options})
+
+
+def test_a_list_beside_a_sheet_in_another_order_is_refused(
+    table: pd.DataFrame, samples: pd.DataFrame
+) -> None:
+    expected = rhythm.detect(table, samples=samples, group="diet")
+    assert rhythm.detect(table, samples=samples, group=list(samples["diet"])).equals(expected)
+    by_diet = samples.sort_values("diet")
+    with pytest.raises(ValueError, match="could follow either"):
+        rhythm.detect(table, samples=by_diet, group=by_diet["diet"])
 
 
 def test_a_word_among_numbers_is_found() -> None:

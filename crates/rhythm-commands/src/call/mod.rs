@@ -5,6 +5,7 @@ mod function;
 mod job;
 mod pool;
 mod results;
+mod value;
 mod wording;
 
 use std::{path::PathBuf, sync::Arc};
@@ -12,7 +13,7 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use clap::{Arg, ArgAction, CommandFactory, Parser, error::ContextKind};
 use rhythm::{
-    io::{Frame, SampleSheet, Source, parse_times},
+    io::{Frame, SampleSheet, Source},
     ndarray::Array2,
 };
 
@@ -26,29 +27,11 @@ pub(crate) use function::Function;
 use job::Channel;
 pub use job::{Event, Job};
 pub use results::Results;
+pub use value::Value;
 use wording::Wording;
 
 /// The options that name columns of a sheet, and in a call may hold such columns themselves.
 const ABOUT_SAMPLES: [&str; 4] = ["group", "modifier", "subject", "covariate"];
-
-/// What an option is given.
-#[derive(Clone)]
-pub enum Value {
-    /// Yes or no.
-    Flag(bool),
-    /// A number, or NaN for a gap in a list.
-    Number(f64),
-    /// A word or a path, as it would be typed.
-    Text(String),
-    /// Several values. Two for an option that takes one are its range.
-    List(Vec<Value>),
-    /// Columns with one entry a sample, and their names.
-    Columns(Vec<(String, Vec<Value>)>),
-    /// A table, in place of a file.
-    Frame(Frame),
-    /// A detector with this name, whose scores the caller is asked for by [`Event::Score`].
-    Function(String),
-}
 
 /// One command and its options, named as in `fdr_level`. The table is the option `table`.
 ///
@@ -102,15 +85,13 @@ impl Call {
     /// If there is no such option, or it cannot take this kind of value.
     pub fn set(&mut self, name: &str, value: Value) -> Result<(), Failure> {
         let wording = self.wording.clone();
-        // Words that are no list of times name their column, or are its cells, as dates are.
-        let is_foreign = |value: &Value| matches!(value, Value::Text(text) if !text.contains(',') && parse_times(text).is_err());
         let (name, value) = match value {
             _ if name != "times" || wording.option("time_column").is_none() => (name, value),
-            Value::List(cells) if cells.iter().any(is_foreign) => (
+            Value::List(cells) if cells.iter().any(Value::is_no_time) => (
                 "time_column",
                 Value::Columns(vec![("time".to_owned(), cells)]),
             ),
-            _ if is_foreign(&value) => ("time_column", value),
+            _ if value.is_no_time() => ("time_column", value),
             _ => (name, value),
         };
         let option = wording.option(name).ok_or_else(|| self.unknown(name))?;
@@ -145,8 +126,7 @@ impl Call {
             Value::Columns(columns) if ABOUT_SAMPLES.contains(&name) || name == "time_column" => {
                 self.add_columns(columns)?
             }
-            // The names of columns are words, and do not repeat.
-            Value::List(cells) if ABOUT_SAMPLES.contains(&name) && !are_distinct_words(&cells) => {
+            Value::List(cells) if ABOUT_SAMPLES.contains(&name) && !Value::are_names(&cells) => {
                 self.add_columns(vec![(name.to_owned(), cells)])?
             }
             Value::List(values) => values,
@@ -161,12 +141,12 @@ impl Call {
                         .functions
                         .push(Function::new(own, number, self.channel.clone()));
                 }
-                Value::Frame(frame) if wording::names_a_file(option) => {
+                Value::Frame(frame) if wording::names_an_input(option) => {
                     let stand_in = format!("<{name}>");
                     self.context.frames.push((PathBuf::from(&stand_in), frame));
                     words.push(stand_in);
                 }
-                value => words.push(word(name, &value)?),
+                value => words.push(value.word(name)?),
             }
         }
         self.add_words(option, name, words)
@@ -207,7 +187,7 @@ impl Call {
         for (name, cells) in columns {
             // A covariate's name may end in `:labels` or `:numbers`.
             let heading = name.split(':').next().unwrap_or_default();
-            let cells = cells.iter().map(|cell| word(&name, cell));
+            let cells = cells.iter().map(|cell| cell.word(&name));
             let cells: Vec<String> = cells.collect::<Result<_>>()?;
             let frame = Frame::new(Vec::new(), Arc::new(Array2::zeros((cells.len(), 0))))?;
             self.add_sheet(heading, frame.with_text(0, heading, cells)?)?;
@@ -235,29 +215,5 @@ impl Call {
             fault: Fault::UnknownOption,
             text: format!("{command} has no option `{name}`{hint}"),
         })
-    }
-}
-
-fn are_distinct_words(values: &[Value]) -> bool {
-    let mut seen = std::collections::HashSet::new();
-    values
-        .iter()
-        .all(|value| matches!(value, Value::Text(text) if seen.insert(text)))
-}
-
-/// A value as it would be typed.
-fn word(name: &str, value: &Value) -> Result<String> {
-    match value {
-        Value::Flag(flag) => Ok(flag.to_string()),
-        Value::Number(number) => Ok(number.to_string()),
-        Value::Text(text) => Ok(text.clone()),
-        Value::List(range) if range.len() == 2 => Ok(format!(
-            "{}:{}",
-            word(name, &range[0])?,
-            word(name, &range[1])?
-        )),
-        _ => Err(usage(format_args!(
-            "`{name}` cannot take this kind of value"
-        ))),
     }
 }

@@ -124,6 +124,10 @@ pub(super) fn names_a_file(option: &Arg) -> bool {
     option.get_value_parser().type_id() == TypeId::of::<PathBuf>()
 }
 
+pub(super) fn names_an_input(option: &Arg) -> bool {
+    names_a_file(option) && option.get_help_heading() != Some("Output")
+}
+
 /// The value that `text` opens with, and the rest of it, unless it goes on as prose.
 fn value_of<'a>(option: &Arg, text: &'a str) -> Option<(&'a str, &'a str)> {
     let text = text

@@ -164,6 +164,9 @@ impl Samples {
                 Error::from(Problem::SheetMismatch { in_table, in_sheet }).in_file(&sheet.file)
             );
         }
+        if !reader.sheets_in_order.is_empty() && !rows.iter().copied().eq(0..sheet.rows.len()) {
+            return Err(Error::from(Problem::TwoOrders).in_file(&sheet.file));
+        }
         let sheet = sheet.select(&rows);
         let sheets = [&sheet].into_iter().chain(&reader.sheets_in_order);
         let sheet = SampleSheet::joined(sheets, rows.len())?.unwrap_or(sheet);
