@@ -15,17 +15,12 @@ const PRIOR_ROWS: f64 = 2.0;
 /// it for each real row. Only rows that show it beyond doubt then keep it.
 const DISBELIEF: f64 = 3.0;
 
-/// Within a row, a coefficient trades off against what replicates share, and the rows would seem to
-/// differ more than they do. Where replicates are series, which pins the coefficient down, the table's
-/// own fit gets this many imaginary rows for each real one.
-const AT_THE_FIT: f64 = 0.25;
-
 /// The variances of trends. In coarser steps, slow autocorrelation would be called on to fill in.
 const TRENDS: [f64; 13] = [
     0.0, 0.08, 0.25, 0.6, 1.4, 3.2, 7.5, 18.0, 50.0, 200.0, 2e3, 3e4, 1e6,
 ];
 
-/// Under this many single samples, a row's stratum says little about it, and those that it misjudges as mild
+/// Under this many samples, a row's stratum says little about it, and those that it misjudges as mild
 /// are the ones that score highly. Draws then lean towards severe models, by the power that brought
 /// simulated mixtures of coefficients to 5%.
 const SHORT_SERIES: usize = 20;
@@ -70,9 +65,9 @@ pub(super) struct Candidates {
     replicates: f64,
     /// Imaginary rows at each parameter's first level, which is 0, for each real row.
     penalties: ByParameter<f64>,
-    /// The part of what replicates share that is noise, and not the rhythm's own shape.
-    shared_is_noise: f64,
-    /// The most that can be noise.
+    /// Imaginary rows at the `fitted` levels.
+    rows_at_fit: f64,
+    /// The most that replicates can share as noise. The rest is the rhythm's own shape.
     most_shared: f64,
 }
 
@@ -143,7 +138,7 @@ impl Candidates {
             coefficients,
             shares,
             trend_variances,
-            leaning: if times < SHORT_SERIES && !design.has_replicates() {
+            leaning: if design.samples() < SHORT_SERIES {
                 LEANING
             } else {
                 0.0
@@ -161,18 +156,21 @@ impl Candidates {
                     },
                 trend: 0.003 + penalty(|belief| belief.trend),
             },
-            // With few times, only a whole table can tell it from the rhythm's shape.
-            shared_is_noise: if learns_correlation {
+            // In one row, a coefficient trades off against what replicates share. The table's fit
+            // tells them apart by the tracks, which a row's likelihood ignores. So it counts as the
+            // rows that it is worth, times the sizes of the two.
+            rows_at_fit: belief.map_or(0.0, |belief| {
+                belief.draws * belief.tracks_correlation * belief.shared * belief.shared_size
+            }),
+            // With few times, only a whole table can tell noise from shape. As far as it does, a row
+            // may share up to twice the table's odds.
+            most_shared: if learns_correlation {
                 1.0
             } else {
-                belief.map_or(0.0, |belief| belief.shared)
+                belief.map_or(0.0, |belief| {
+                    belief.shared * 2.0 * belief.shared_size / (1.0 + belief.shared_size)
+                })
             },
-            // For the same reason, a row that shares over twice the table's odds has a sharp rhythm.
-            most_shared: belief
-                .filter(|_| !learns_correlation)
-                .map_or(1.0, |belief| {
-                    2.0 * belief.shared_size / (1.0 + belief.shared_size)
-                }),
         }
     }
 
@@ -208,9 +206,9 @@ impl Candidates {
         }
     }
 
-    /// The prior for a table of so many `rows`, as a number of rows at each level of a parameter.
-    /// Its mean coefficient is about 0.2.
-    pub(super) fn prior(&self, parameter: Parameter, rows: usize) -> Array1<f64> {
+    /// The frequencies to expect of a parameter's levels in any table. Their mean coefficient is
+    /// about 0.2.
+    pub(super) fn expected(&self, parameter: Parameter) -> Array1<f64> {
         let mostly_zero = |levels: usize, zero: f64| {
             let other = (1.0 - zero) / (levels - 1) as f64;
             Array1::from_shape_fn(levels, |level| if level == 0 { zero } else { other })
@@ -224,19 +222,14 @@ impl Candidates {
             Parameter::Share => mostly_zero(self.shares.len(), 0.7),
             Parameter::Trend => mostly_zero(self.trend_variances.len(), 0.9),
         };
-        let mut prior = &weights * (PRIOR_ROWS / weights.sum());
+        &weights / weights.sum()
+    }
+
+    /// The Dirichlet prior for this table of so many `rows`, as a number of rows at each level.
+    pub(super) fn prior(&self, parameter: Parameter, rows: usize) -> Array1<f64> {
+        let mut prior = self.expected(parameter) * PRIOR_ROWS;
         prior[0] += self.penalties[parameter] * rows as f64;
-        if matches!(
-            self.shares[self.fitted.share],
-            Share::Fitted {
-                has_tracks: true,
-                ..
-            }
-        ) && self.replicates > 1.0
-            && self.fitted.coefficient > 0
-        {
-            prior[self.fitted[parameter]] += AT_THE_FIT * rows as f64;
-        }
+        prior[self.fitted[parameter]] += self.rows_at_fit;
         prior
     }
 
@@ -278,7 +271,7 @@ impl Candidates {
             self.shares[share],
             self.trend_variances[trend],
         )?;
-        let shared = noise.shared().min(self.most_shared) * self.shared_is_noise;
+        let shared = noise.shared().min(self.most_shared);
         noise
             .with_shared(shared)?
             .with_trend(noise.trend() * (1.0 - shared) / (1.0 - noise.shared()))

@@ -45,8 +45,7 @@ impl Frequencies {
             most_sweeps,
         };
         let start = Self(ByParameter::from_fn(|parameter| {
-            let prior = candidates.prior(parameter, 0);
-            &prior / prior.sum()
+            candidates.expected(parameter)
         }));
         let (mut wander, mut trend) = (start.clone(), start.clone());
         wander.0.trend.fill(0.0);

@@ -60,6 +60,9 @@ pub struct Belief {
     pub likeliest: Noise,
     /// Whether its replicates are series of their own.
     pub has_tracks: bool,
+    /// The correlation to expect between neighbouring times in such a series, apart from what all
+    /// replicates share. It is a mean over the hypotheses.
+    pub tracks_correlation: f64,
     /// How many independent rows would scatter as widely about the best fit as the table does.
     pub draws: f64,
     /// The covariance to expect of the samples, in time order, for each band of rows from the
@@ -163,12 +166,17 @@ impl Evidence {
         let size = (shared_size / TRACE).powi(4);
         let of_fit = |fit: &Fitted| probability(&|kinds| kinds == fit.kinds);
         let fits = self.fits.iter().map(|fit| &fit.0);
+        let tracks_correlation = fits
+            .clone()
+            .map(|fit| of_fit(fit) * fit.tracks_correlation())
+            .sum();
         let likeliest = fits
             .max_by(|a, b| of_fit(a).total_cmp(&of_fit(b)))
             .unwrap_or(&self.fits[0].0);
         Belief {
             likeliest: likeliest.noise,
             has_tracks: likeliest.tracks_share > 0.5,
+            tracks_correlation,
             correlation,
             shared: shared * size / (1.0 + size),
             shared_size,

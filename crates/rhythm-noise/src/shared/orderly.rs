@@ -62,6 +62,11 @@ impl Fitted {
         free_entries(self.left.len()) / misfit(self.left.view())
     }
 
+    /// The correlation of [`Tracks`] over one step.
+    pub(super) fn tracks_correlation(&self) -> f64 {
+        self.tracks_share * (1.0 - self.noise.white()) * self.noise.coefficient()
+    }
+
     /// How much better it fits than `other`. A few strong factors can drown a close fit in all other
     /// directions, and so can order among replicates, so the directions without each are also judged
     /// alone.
