@@ -149,8 +149,9 @@ impl<'a> Marginals<'a> {
         self.table.view()
     }
 
-    /// The share of the variance of normal scores that a row's ties leave. It is taken to be at least a
-    /// half, since rows with more ties say next to nothing of their correlation.
+    /// The share of the variance of a row's underlying normal values that its ranks and ties leave. It
+    /// is taken to be at least a half, since rows with more ties say next to nothing of their
+    /// correlation.
     pub(crate) fn reliability(&self, row: usize) -> f64 {
         self.reliabilities[row].into()
     }
@@ -171,7 +172,8 @@ impl<'a> Marginals<'a> {
             .ties(row)
             .map(|(tie, score)| tie.len() as f64 * score * score)
             .sum();
-        (kept / whole).max(0.5)
+        let of_ranks = 1.0 - normal_ln_misfit(self.sorted(row).len() as f64).0.exp();
+        (of_ranks * kept / whole).max(0.5)
     }
 
     /// Each run of a row's columns with equal values, and the mean of their normal scores.
@@ -211,8 +213,8 @@ impl<'a> Marginals<'a> {
             (along, length) = (along + (value - mean) * score, length + score * score);
         }
         let misfit = 1.0 - along * along / (squares * length);
-        let (u, v) = (n.ln(), n.ln().ln());
-        let z = (misfit.ln() + 1.2725 - 1.0521 * (v - u)) / (1.0308 - 0.26758 * (v + 2.0 / u));
+        let (mean_ln, sd_ln) = normal_ln_misfit(n);
+        let z = (misfit.ln() - mean_ln) / sd_ln;
         let tied = 2 * sorted.windows(2).filter(|pair| pair[0] == pair[1]).count() >= sorted.len();
         // A rhythm makes its own values light-tailed, and light tails raise no false alarms.
         let light = n * fourths < 2.4 * squares * squares;
@@ -294,6 +296,14 @@ impl<'a> Marginals<'a> {
                 .map_or(f64::NAN, |&source| values[usize::from(source)]);
         }
     }
+}
+
+/// The mean and standard deviation of the logarithm of the share by which `n` normal values depart
+/// from their normal scores (Royston 1993).
+fn normal_ln_misfit(n: f64) -> (f64, f64) {
+    let u = n.ln();
+    let v = u.ln();
+    (1.0521 * (v - u) - 1.2725, 1.0308 - 0.26758 * (v + 2.0 / u))
 }
 
 /// The departure from which a table's rows count as not normal: the least at which there are three

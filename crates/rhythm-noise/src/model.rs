@@ -211,7 +211,7 @@ impl<'a> NoiseModel<'a> {
         ArrayViewMut1::from(&mut *room).assign(&normals.slice(s![..samples]));
         self.mixture
             .colour(row, normals[samples], normals[samples + 1], room);
-        // Ties blurred the correlation that was learnt, and will blur the draw's once more.
+        // Ranks and ties blurred the correlation that was learnt, and will blur the draw's once more.
         let sharpening = self.marginals.reliability(row).recip() - 1.0;
         let unit = sd.unwrap_or(1.0);
         for (value, normal) in room.iter_mut().zip(normals) {
