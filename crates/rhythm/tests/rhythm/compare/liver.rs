@@ -52,7 +52,7 @@ fn the_core_clock_cycles_in_both_diets() {
             .unwrap();
         for diet in 0..2 {
             assert!(unadjusted.q_cycling_in(diet)[row] < 0.001, "{gene}");
-            // A hidden factor takes some of Per1's rhythm on chow.
+            // On chow, Per1's sharp peak is partly read as hidden factors, and it misses 0.001.
             assert!(compared.q_cycling_in(diet)[row] < 0.01, "{gene}");
             assert!(
                 apart(compared.rhythm(row, diet).unwrap().peak_time, hour, 24.0) < 2.0,
