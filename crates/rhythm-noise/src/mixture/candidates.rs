@@ -65,6 +65,8 @@ pub(super) struct Candidates {
     replicates: f64,
     /// Imaginary rows at each parameter's first level, which is 0, for each real row.
     penalties: ByParameter<f64>,
+    /// The share of the correlation that rows' likelihoods give to replicates as series.
+    tracks_share: f64,
     /// Imaginary rows at the `fitted` levels.
     rows_at_fit: f64,
     /// The most that replicates can share as noise. The rest is the rhythm's own shape.
@@ -127,7 +129,13 @@ impl Candidates {
         let share = Share::Fitted {
             white: noise.white(),
             shared: noise.shared(),
-            has_tracks: belief.is_some_and(|belief| belief.has_tracks),
+            has_tracks: belief.is_some_and(|belief| belief.tracks_share > 0.5),
+        };
+        // Rows cannot be followed along their tracks past covariates and subjects, which differ within
+        // a time and would have to be whitened too.
+        let (followed, unfollowed) = match design.has_effects() {
+            true => (None, belief),
+            false => (belief, None),
         };
         Self {
             fitted: ByParameter {
@@ -156,10 +164,10 @@ impl Candidates {
                     },
                 trend: 0.003 + penalty(|belief| belief.trend),
             },
-            // In one row, a coefficient trades off against what replicates share. The table's fit
-            // tells them apart by the tracks, which a row's likelihood ignores. So it counts as the
-            // rows that it is worth, times the sizes of the two.
-            rows_at_fit: belief.map_or(0.0, |belief| {
+            tracks_share: followed.map_or(0.0, |belief| belief.tracks_share),
+            // Without the tracks, a row's coefficient trades off against what replicates share. The
+            // table's fit has them, and stands in: as the rows that it is worth, times the two sizes.
+            rows_at_fit: unfollowed.map_or(0.0, |belief| {
                 belief.draws * belief.tracks_correlation * belief.shared * belief.shared_size
             }),
             // With few times, only a whole table can tell noise from shape. As far as it does, a row
@@ -190,6 +198,15 @@ impl Candidates {
             self.penalties.share = if one_cycle { 0.0 } else { 0.03 };
         }
         self
+    }
+
+    /// How much of a model's correlation the replicates' departures from their mean have too.
+    pub(super) fn in_tracks(&self, share: Share) -> f64 {
+        match share {
+            Share::None | Share::Common(_) => self.tracks_share,
+            Share::Fitted { white, .. } => self.tracks_share * (1.0 - white),
+            Share::White(_) | Share::Latent(_) | Share::Serial => 0.0,
+        }
     }
 
     pub(super) fn len(&self) -> usize {

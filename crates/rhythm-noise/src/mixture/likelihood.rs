@@ -2,7 +2,8 @@
 //!
 //! It is the likelihood of the direction of what the mean, the covariates and the rhythm space
 //! leave. So it does not depend on a row's level, scale or rhythm, and it is exact for gaps and
-//! uneven times.
+//! uneven times. Where the table shows replicates to be series of their own, it follows each from
+//! one gap to the next.
 
 use rayon::prelude::*;
 use rhythm_core::{
@@ -16,7 +17,7 @@ use rhythm_core::{
     },
 };
 
-use super::candidates::Candidates;
+use super::{candidates::Candidates, continuation::Continuation};
 use crate::marginals::Marginals;
 
 pub(super) struct Likelihood<'a, 't> {
@@ -25,6 +26,8 @@ pub(super) struct Likelihood<'a, 't> {
     trends: &'a [f64],
     /// One for each model without its trend.
     nuisances: Vec<Option<Nuisance>>,
+    /// For each of those, the times at which its replicates go on.
+    tracks: Vec<Vec<Continuation>>,
 }
 
 /// Some rows' likelihoods, each row scaled so that its largest is 1.
@@ -42,9 +45,14 @@ impl<'a, 't> Likelihood<'a, 't> {
         marginals: &'a Marginals<'t>,
     ) -> Result<Self, Error> {
         let columns = Nuisance::new(design, Noise::INDEPENDENT).with_columns(rhythm_space);
-        let mut nuisances = Vec::new();
+        let (mut nuisances, mut tracks) = (Vec::new(), Vec::new());
         for &coefficient in &candidates.coefficients {
             for &share in &candidates.shares {
+                tracks.push(Continuation::all(
+                    design,
+                    coefficient,
+                    candidates.in_tracks(share),
+                ));
                 nuisances.push(Some(
                     columns.with_noise(design, candidates.noise(coefficient, share, 1.0)?),
                 ));
@@ -55,6 +63,7 @@ impl<'a, 't> Likelihood<'a, 't> {
             marginals,
             trends: &candidates.trend_variances,
             nuisances,
+            tracks,
         })
     }
 
@@ -109,6 +118,10 @@ impl<'a, 't> Likelihood<'a, 't> {
                     }
                 }
                 residuals.copy_from_slice(&batch.centred);
+                let mut of_tracks = splat(simd, 0.0);
+                for time in self.tracks[index].iter().rev() {
+                    of_tracks += time.whiten(simd, &batch.mask, &mut residuals);
+                }
                 projector.remove_columns(simd, nuisance, &mut residuals);
                 let (squares, line) = (
                     dot(simd, &residuals, &residuals),
@@ -121,7 +134,8 @@ impl<'a, 't> Likelihood<'a, 't> {
                 {
                     *log = only(
                         telling,
-                        ln(squares - explained * line * line).mul_add(projector.df, determinants)
+                        ln(squares - explained * line * line)
+                            .mul_add(projector.df, determinants + of_tracks)
                             * -0.5,
                     );
                 }

@@ -7,6 +7,7 @@
 //! 4. Rows that are alike form a stratum, which draws from the models that are probable for them.
 
 mod candidates;
+mod continuation;
 mod frequencies;
 mod likelihood;
 mod newton;

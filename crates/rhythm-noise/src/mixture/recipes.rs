@@ -1,7 +1,5 @@
 //! Draws from the candidate noise models.
 
-use std::ops::Range;
-
 use rhythm_core::{
     Design, Error, Noise,
     numerics::{
@@ -10,7 +8,10 @@ use rhythm_core::{
     },
 };
 
-use super::candidates::{Candidates, Share};
+use super::{
+    candidates::{Candidates, Share},
+    continuation::Continuation,
+};
 
 pub(super) struct Recipes {
     /// One for each run of models that differ only in trend.
@@ -20,44 +21,6 @@ pub(super) struct Recipes {
     line: Vec<f64>,
     /// For each colouring whose replicates are series of their own, the times at which they go on.
     tracks: Vec<Vec<Continuation>>,
-}
-
-/// A time that has as many replicates as the one before.
-struct Continuation {
-    replicates: Range<usize>,
-    correlation: f64,
-}
-
-impl Continuation {
-    fn all(design: &Design, coefficient: f64) -> Vec<Self> {
-        let (step, pairs) = (
-            design.step(),
-            design
-                .replicates()
-                .windows(2)
-                .zip(design.distinct_times().windows(2)),
-        );
-        let continued = pairs.filter(|(two, _)| {
-            coefficient > 0.0 && two[0].len() == two[1].len() && two[1].len() > 1
-        });
-        let each = continued.map(|(two, times)| Self {
-            replicates: two[1].clone(),
-            correlation: coefficient.powf((times[1] - times[0]) / step),
-        });
-        each.collect()
-    }
-
-    /// Correlates the replicates' departures from their mean with those at the time before.
-    fn apply(&self, values: &mut [f64]) {
-        let count = self.replicates.len();
-        let (before, now) =
-            values[self.replicates.start - count..self.replicates.end].split_at_mut(count);
-        let [earlier, mean] = [&*before, &*now].map(|own| own.iter().sum::<f64>() / count as f64);
-        let fresh = (1.0 - self.correlation * self.correlation).sqrt();
-        for (value, before) in now.iter_mut().zip(before) {
-            *value = mean + fresh * (*value - mean) + self.correlation * (*before - earlier);
-        }
-    }
 }
 
 impl Recipes {
@@ -71,7 +34,7 @@ impl Recipes {
             | Share::Common(_)
             | Share::Fitted {
                 has_tracks: true, ..
-            } => Continuation::all(design, noises[model].coefficient()),
+            } => Continuation::all(design, noises[model].coefficient(), 1.0),
             _ => Vec::new(),
         };
         Ok(Self {

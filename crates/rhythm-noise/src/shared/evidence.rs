@@ -58,8 +58,8 @@ pub struct Belief {
     pub trend: f64,
     /// The noise of the most probable hypothesis.
     pub likeliest: Noise,
-    /// Whether its replicates are series of their own.
-    pub has_tracks: bool,
+    /// How far its replicates are series of their own, from 0 to 1.
+    pub tracks_share: f64,
     /// The correlation to expect between neighbouring times in such a series, apart from what all
     /// replicates share. It is a mean over the hypotheses.
     pub tracks_correlation: f64,
@@ -175,7 +175,7 @@ impl Evidence {
             .unwrap_or(&self.fits[0].0);
         Belief {
             likeliest: likeliest.noise,
-            has_tracks: likeliest.tracks_share > 0.5,
+            tracks_share: likeliest.tracks_share,
             tracks_correlation,
             correlation,
             shared: shared * size / (1.0 + size),

@@ -138,6 +138,35 @@ fn replicates_that_are_series_show_their_correlation_at_six_times() {
 }
 
 #[test]
+fn strongly_correlated_series_are_judged_neither_too_mildly_nor_too_harshly() {
+    let design = Design::replicated(12, 2.0, 2).unwrap();
+    for noise in [ar1(0.8), ar1(0.8).shared(0.3).unwrap()] {
+        let data = nulls(design.clone(), noise).run().unwrap();
+        for detector in [&Omnibus::new() as &dyn Detector, &Cosinor::new()] {
+            let result = perform(&data, detector, Calibration::new());
+            let case = format!("{} on {noise:?}", detector.name());
+            check_rates(&case, result.findings().p(), 0.035);
+        }
+    }
+}
+
+#[test]
+fn series_that_share_noise_at_six_times_are_calibrated_with_and_without_subjects() {
+    let design = Design::replicated(6, 4.0, 3).unwrap();
+    let data = nulls(design.clone(), ar1(0.5).shared(0.5).unwrap())
+        .run()
+        .unwrap();
+    let labels = (0..18).map(|sample| (sample % 3).to_string());
+    for (case, design) in [
+        ("plain", design.clone()),
+        ("subjects", design.with_subjects(labels).unwrap()),
+    ] {
+        let outcome = Analysis::new().run(data.values(), &design).unwrap();
+        check_rates(case, outcome.first().p(), 0.035);
+    }
+}
+
+#[test]
 fn a_batch_that_follows_the_time_of_day_is_no_rhythm_once_declared() {
     let is_late = |sample: usize| (sample % 12 >= 6) != sample.is_multiple_of(5);
     let batch = Covariate::categorical(
