@@ -58,8 +58,11 @@ pub struct Belief {
     pub trend: f64,
     /// The noise of the most probable hypothesis.
     pub likeliest: Noise,
-    /// Whether its replicates are series of their own.
-    pub has_tracks: bool,
+    /// How far its replicates are series of their own, from 0 to 1.
+    pub tracks_share: f64,
+    /// The correlation to expect between neighbouring times in such a series, apart from what all
+    /// replicates share. It is a mean over the hypotheses.
+    pub tracks_correlation: f64,
     /// How many independent rows would scatter as widely about the best fit as the table does.
     pub draws: f64,
     /// The covariance to expect of the samples, in time order, for each band of rows from the
@@ -163,12 +166,17 @@ impl Evidence {
         let size = (shared_size / TRACE).powi(4);
         let of_fit = |fit: &Fitted| probability(&|kinds| kinds == fit.kinds);
         let fits = self.fits.iter().map(|fit| &fit.0);
+        let tracks_correlation = fits
+            .clone()
+            .map(|fit| of_fit(fit) * fit.tracks_correlation())
+            .sum();
         let likeliest = fits
             .max_by(|a, b| of_fit(a).total_cmp(&of_fit(b)))
             .unwrap_or(&self.fits[0].0);
         Belief {
             likeliest: likeliest.noise,
-            has_tracks: likeliest.tracks_share > 0.5,
+            tracks_share: likeliest.tracks_share,
+            tracks_correlation,
             correlation,
             shared: shared * size / (1.0 + size),
             shared_size,
