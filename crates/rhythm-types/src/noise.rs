@@ -42,6 +42,9 @@ fn check_replicates(replicates: f64) -> Result<f64, Error> {
 }
 
 impl Noise {
+    /// The largest variance of a trend. Beside such a line, the rest of the noise is all but lost.
+    pub const MAX_TREND: f64 = 1e9;
+
     /// No correlation at all.
     pub const INDEPENDENT: Self = Self {
         coefficient: 0.0,
@@ -126,7 +129,7 @@ impl Noise {
     /// # Errors
     /// Unless 0 ≤ `trend` ≤ 1e9.
     pub fn with_trend(self, trend: f64) -> Result<Self, Error> {
-        let valid = (0.0..=1e9).contains(&trend);
+        let valid = (0.0..=Self::MAX_TREND).contains(&trend);
         let trend = Error::check("the trend variance", trend, valid, "between 0 and 1e9")?;
         Ok(Self { trend, ..self })
     }

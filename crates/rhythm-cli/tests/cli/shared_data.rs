@@ -131,3 +131,14 @@ fn a_real_monitor_file_gives_the_periods_of_its_transposed_twin() {
     assert_eq!(twin.len(), 32);
     crate::harness::assert_close(&periods("dam_period_groups_monitor.txt.gz"), &twin, 0.01);
 }
+
+#[test]
+#[ignore = "needs the shared data"]
+fn two_groups_with_a_trace_of_order_each_do_not_cost_one_another_their_rhythms() {
+    // Each age shows too little autocorrelation to be believed, but the sum would show enough.
+    let both = detect("@data/liver_young_aged_fpkm.csv.gz");
+    for group in ["LVY", "LVA"] {
+        let q = both.having("group", group).numbers("q");
+        assert!(q.iter().filter(|&&q| q < 0.05).count() > 2000, "{group}");
+    }
+}

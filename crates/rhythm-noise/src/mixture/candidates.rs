@@ -289,9 +289,10 @@ impl Candidates {
             self.trend_variances[trend],
         )?;
         let shared = noise.shared().min(self.most_shared);
+        let trend = noise.trend() * (1.0 - shared) / (1.0 - noise.shared());
         noise
             .with_shared(shared)?
-            .with_trend(noise.trend() * (1.0 - shared) / (1.0 - noise.shared()))
+            .with_trend(trend.min(Noise::MAX_TREND))
     }
 
     pub(super) fn severity(&self, model: usize) -> Result<Severity, Error> {

@@ -119,15 +119,18 @@ impl Evidence {
     }
 
     /// The posterior, given this group's evidence and that of the table's `others`, whose kinds of
-    /// noise it probably has too.
+    /// noise it probably has too. Groups are handled alike and so have like hidden factors, whose
+    /// chance order would count once for each. The table therefore has only the evidence of its
+    /// clearest group, and a copy of a group adds none.
     pub fn belief(&self, others: &[&Self]) -> Belief {
         let ln_prior = |kinds: Kinds| -OCCAM * f64::from(kinds.bits().count_ones());
         let elsewhere = normalised(|kinds| {
-            ln_prior(kinds)
-                + others
-                    .iter()
-                    .map(|other| other.ln_likelihood(kinds))
-                    .sum::<f64>()
+            let own = self.ln_likelihood(kinds);
+            let clearest = others
+                .iter()
+                .map(|other| other.ln_likelihood(kinds))
+                .fold(own, f64::max);
+            ln_prior(kinds) + clearest - own
         });
         let prior = elsewhere * (1.0 - GROUP_DIFFERS) + normalised(ln_prior) * GROUP_DIFFERS;
         let posterior =

@@ -4,6 +4,7 @@ use proptest::prelude::*;
 use rhythm::{
     Call, Comparison, Covariate, Design, Groups, Note, Status,
     ndarray::{Array2, s},
+    sim::Simulation,
 };
 
 use super::study::{Study, design};
@@ -160,5 +161,27 @@ proptest! {
                 }
             }
         }
+    }
+}
+
+#[test]
+fn replicates_with_levels_of_their_own_do_not_end_the_run() {
+    // Such series leave a trend unbounded, and the learner's fit of it runs to its limit.
+    let design = Design::replicated(6, 4.0, 6).unwrap();
+    let groups = Groups::new((0..36).map(|sample| ["a", "b"][sample % 2])).unwrap();
+    for seed in 0..8 {
+        let noise = |seed| {
+            Simulation::new(design.clone())
+                .rows(0, 60)
+                .seed(seed)
+                .run()
+                .unwrap()
+        };
+        let (mut values, levels) = (noise(seed).values().to_owned(), noise(seed + 100));
+        for ((row, sample), value) in values.indexed_iter_mut() {
+            *value += 200.0 * levels.values()[[row, sample % 6]];
+        }
+        let compared = Comparison::new().run(&values, &design, &groups).unwrap();
+        assert!(compared.q_rhythm().iter().all(|&q| q > 0.05));
     }
 }
