@@ -1,9 +1,9 @@
 //! The error rates of the default calibration.
 
 use rhythm::{
-    Design, Detector, Findings, PeriodRange, Setup,
+    Design, Detector, Findings,
     methods::{self, Omnibus},
-    ndarray::{Array2, aview1},
+    ndarray::Array2,
     null::{Calibration, Gaussian},
     sim::{NoiseModel, Shape, Simulation, measures::Performance},
 };
@@ -176,38 +176,8 @@ fn ranges(p_by_design: Vec<Vec<f64>>) -> String {
     format!("{}<br>{}", range(0.05, 1), range(0.001, 2))
 }
 
+/// How many of 10 million rows without a rhythm get p below 1e-5.
 fn tail(detectors: &[&dyn Detector]) -> Result<Grid> {
-    let design = Design::even(24, 2.0)?;
-    let setup = Setup::new(design.clone(), PeriodRange::CIRCADIAN);
-    let noise = |rows, seed| {
-        Simulation::new(design.clone())
-            .rows(0, rows)
-            .seed(seed)
-            .run()
-    };
-    let mut best = vec![Vec::<(f64, Vec<f64>)>::new(); detectors.len()];
-    for seed in 1..=100 {
-        let data = noise(100_000, seed)?;
-        for (detector, best) in detectors.iter().zip(&mut best) {
-            let least = best.get(99).map_or(f64::MIN, |last| last.0);
-            let scored = detector
-                .plan(&setup)?
-                .score(data.values())?
-                .into_iter()
-                .enumerate();
-            best.extend(
-                scored
-                    .filter(|row| row.1 > least)
-                    .map(|(row, score)| (score, data.values().row(row).to_vec())),
-            );
-            best.sort_by(|a, b| b.0.total_cmp(&a.0));
-            best.truncate(100);
-        }
-    }
-    let mut table = noise(10_000, 0)?.values().to_owned();
-    for (mut row, best) in table.rows_mut().into_iter().zip(&best) {
-        row.assign(&aview1(&best[99].1));
-    }
     let mut grid = Grid::new(
         &["Background"],
         detectors
@@ -218,14 +188,17 @@ fn tail(detectors: &[&dyn Detector]) -> Result<Grid> {
         ("`gaussian`", Calibration::new().background(Gaussian)),
         ("`adaptive`", Calibration::new()),
     ] {
-        let findings = calibration.run(detectors, &setup, table.view())?.findings;
-        grid.row(
-            &[name],
-            findings
-                .iter()
-                .enumerate()
-                .map(|(row, findings)| fixed(findings.p()[row] * 1e5, 2)),
-        );
+        let mut counts = vec![0; detectors.len()];
+        for seed in 1..=50 {
+            let simulation = Simulation::new(Design::even(24, 2.0)?).rows(0, 200_000);
+            let data = simulation.seed(seed).run()?;
+            let calibration = calibration.clone().seed(1000 + seed);
+            let calibrated = calibration.run(detectors, data.setup(), data.values())?;
+            for (count, findings) in counts.iter_mut().zip(&calibrated.findings) {
+                *count += findings.p().iter().filter(|&&p| p < 1e-5).count();
+            }
+        }
+        grid.row(&[name], counts.iter().map(usize::to_string));
     }
     Ok(grid)
 }
