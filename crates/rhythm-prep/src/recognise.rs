@@ -8,7 +8,7 @@
 use ndarray::{ArrayView2, Axis};
 use statrs::statistics::{Data, OrderStatistics};
 
-use crate::{Error, Transform, scale::finite_mean};
+use crate::{Error, scale::finite_mean};
 
 /// Rows enough to judge by. They are taken at even steps through the levels.
 const SAMPLE_ROWS: usize = 2000;
@@ -49,11 +49,22 @@ const LARGEST_LOGARITHM: f64 = 32.0;
 /// Neighbouring values of an expressed gene's logarithm differ by less than this share.
 const LOGARITHM_NOISE: f64 = 0.25;
 
-/// The transform that suits `values`.
+/// What a table's values are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Kind {
+    /// Their noise does not grow with their level.
+    Additive,
+    /// It grows in proportion.
+    Multiplicative,
+    /// Numbers of reads.
+    Counts,
+}
+
+/// The kind of `values`.
 ///
 /// # Errors
 /// [`Error::TransformNeeded`] for whole numbers that may be either kind, if it matters.
-pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error> {
+pub(crate) fn kind(values: ArrayView2<'_, f64>) -> Result<Kind, Error> {
     let mean = |row: usize| finite_mean(values.row(row).iter().copied());
     let mut levels: Vec<(f64, usize)> = (0..values.nrows()).map(|row| (mean(row), row)).collect();
     levels.retain(|level| level.0.is_finite() && level.0 != 0.0);
@@ -72,13 +83,13 @@ pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error>
     };
     // A stray negative value, as background subtraction leaves, becomes a gap.
     if sample.is_empty() || share(|value| value < 0.0) > 0.001 {
-        return Ok(Transform::None);
+        return Ok(Kind::Additive);
     }
     let level = |quantile: f64| sample[(quantile * (sample.len() - 1) as f64) as usize].0;
     let one_unit = level(1.0) < WIDEST_ASSAY * level(0.1);
     let measured = match one_unit && is_multiplicative(rows.view(), level(0.999)) {
-        true => Transform::Log2,
-        false => Transform::None,
+        true => Kind::Multiplicative,
+        false => Kind::Additive,
     };
     if levels.len() < PANEL_ROWS
         || values.ncols() < 3
@@ -94,7 +105,7 @@ pub(crate) fn transform(values: ArrayView2<'_, f64>) -> Result<Transform, Error>
         || levels.len() > LARGEST_PLATE
         || low && levels.len() >= GENOME_ROWS && values.ncols() <= RECORDING_SAMPLES
     {
-        return Ok(Transform::Counts);
+        return Ok(Kind::Counts);
     }
     let ratios =
         &rows / &ndarray::Array2::from_shape_fn((sample.len(), 1), |(row, _)| sample[row].0);
@@ -175,7 +186,7 @@ mod tests {
     use super::*;
 
     /// A table from each row's place between 0 and 1, a shared wave, and standard normal noise.
-    fn kind(rows: usize, value: impl Fn(f64, f64, f64) -> f64) -> Result<Transform, Error> {
+    fn kind_of(rows: usize, value: impl Fn(f64, f64, f64) -> f64) -> Result<Kind, Error> {
         let mut rng = rand_xoshiro::Xoshiro256PlusPlus::seed_from_u64(1);
         let table = Array2::from_shape_fn((rows, 24), |(row, sample)| {
             value(
@@ -184,7 +195,7 @@ mod tests {
                 rng.sample(StandardNormal),
             )
         });
-        transform(table.view())
+        kind(table.view())
     }
 
     #[test]
@@ -193,41 +204,41 @@ mod tests {
             (1.0 + 9.0 * place + 0.4 * wave + 0.3 * noise).exp2()
         };
         assert_eq!(
-            kind(300, |p, w, z| linear(p, w, z).round()),
-            Ok(Transform::Counts)
+            kind_of(300, |p, w, z| linear(p, w, z).round()),
+            Ok(Kind::Counts)
         );
         let estimated = |p, w, z: f64| linear(p, w, z).round() + 0.37 * f64::from(z > 0.0);
-        assert_eq!(kind(300, estimated), Ok(Transform::Counts));
-        assert_eq!(kind(300, linear), Ok(Transform::Log2));
+        assert_eq!(kind_of(300, estimated), Ok(Kind::Counts));
+        assert_eq!(kind_of(300, linear), Ok(Kind::Multiplicative));
         assert_eq!(
-            kind(10, |p, w, z| linear(p, w, z).round()),
-            Ok(Transform::Log2)
+            kind_of(10, |p, w, z| linear(p, w, z).round()),
+            Ok(Kind::Multiplicative)
         );
         assert_eq!(
-            kind(300, |p, w, z| linear(p, w, z).log2()),
-            Ok(Transform::None)
+            kind_of(300, |p, w, z| linear(p, w, z).log2()),
+            Ok(Kind::Additive)
         );
         assert_eq!(
-            kind(300, |p, w, z| (linear(p, w, z) / 30.0).ln_1p()),
-            Ok(Transform::None)
+            kind_of(300, |p, w, z| (linear(p, w, z) / 30.0).ln_1p()),
+            Ok(Kind::Additive)
         );
-        assert_eq!(kind(300, |_, w, z| w + z), Ok(Transform::None));
+        assert_eq!(kind_of(300, |_, w, z| w + z), Ok(Kind::Additive));
         assert_eq!(
-            kind(300, |p, w, z| 50.0 + 500.0 * p + 20.0 * w + 5.0 * z),
-            Ok(Transform::None)
+            kind_of(300, |p, w, z| 50.0 + 500.0 * p + 20.0 * w + 5.0 * z),
+            Ok(Kind::Additive)
         );
-        assert_eq!(kind(300, |_, _, _| 0.0), Ok(Transform::None));
+        assert_eq!(kind_of(300, |_, _, _| 0.0), Ok(Kind::Additive));
     }
 
     #[test]
     fn whole_numbers_of_one_level_are_light_if_precise_and_otherwise_open() {
         let plate = |noise: f64, swing: f64| {
-            kind(1536, |_, wave, z| {
+            kind_of(1536, |_, wave, z| {
                 (5e3 * (swing * wave + noise * z).exp()).round()
             })
         };
-        assert_eq!(plate(0.05, 0.5), Ok(Transform::Log2));
+        assert_eq!(plate(0.05, 0.5), Ok(Kind::Multiplicative));
         assert_eq!(plate(0.25, 0.5), Err(Error::TransformNeeded));
-        assert_eq!(plate(0.25, 0.0), Ok(Transform::Log2));
+        assert_eq!(plate(0.25, 0.0), Ok(Kind::Multiplicative));
     }
 }

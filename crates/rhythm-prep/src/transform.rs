@@ -2,7 +2,11 @@ use std::fmt;
 
 use ndarray::{ArrayView2, CowArray, Ix2};
 
-use crate::{Error, log_counts, log2, recognise, size_factors};
+use crate::{
+    Error, log_counts, log2,
+    recognise::{self, Kind},
+    size_factors,
+};
 
 /// The scale on which to look for rhythms.
 ///
@@ -49,9 +53,17 @@ impl Transform {
     #[must_use]
     pub fn resolve(self, values: ArrayView2<'_, f64>) -> Self {
         match self {
-            Self::Auto => recognise::transform(values).unwrap_or(self),
+            Self::Auto => Self::suited_to(values).unwrap_or(self),
             chosen => chosen,
         }
+    }
+
+    fn suited_to(values: ArrayView2<'_, f64>) -> Result<Self, Error> {
+        Ok(match recognise::kind(values)? {
+            Kind::Additive => Self::None,
+            Kind::Multiplicative => Self::Log2,
+            Kind::Counts => Self::Counts,
+        })
     }
 
     /// The values on the new scale, and what was done. If nothing changes, nothing is copied.
@@ -66,7 +78,7 @@ impl Transform {
     ) -> Result<(CowArray<'a, f64, Ix2>, Applied), Error> {
         let mut applied = Applied {
             transform: if self == Self::Auto {
-                recognise::transform(values)?
+                Self::suited_to(values)?
             } else {
                 self
             },

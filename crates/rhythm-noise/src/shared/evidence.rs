@@ -13,12 +13,8 @@ use rhythm_core::{
 
 use super::{
     SampleCovariance, Subspaces,
-    orderly::{Fitted, Kinds, Target},
+    orderly::{FEWEST_TIMES, Fitted, Kinds, Target},
 };
-
-/// With fewer distinct times, a sharp rhythm cannot be told from correlated noise, unless the
-/// replicates are series that show the correlation too.
-pub(crate) const FEWEST_TIMES: usize = 8;
 
 /// What each kind must gain in log likelihood to be as probable as not. Fitting its size by chance
 /// gains this much in about one table in five hundred.

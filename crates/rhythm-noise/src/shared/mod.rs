@@ -28,8 +28,8 @@ mod subspaces;
 mod tracks;
 
 pub use covariance::SampleCovariance;
-pub(crate) use evidence::FEWEST_TIMES;
 pub use evidence::{Belief, Evidence};
+pub(crate) use orderly::FEWEST_TIMES;
 pub use recolouring::Recolouring;
 pub use subspaces::Subspaces;
 pub(crate) use subspaces::nuisance_and_rhythm;

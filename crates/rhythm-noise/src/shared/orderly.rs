@@ -14,9 +14,7 @@ use rhythm_core::{
 };
 
 use super::{
-    Subspaces,
-    evidence::FEWEST_TIMES,
-    nuisance_and_rhythm,
+    Subspaces, nuisance_and_rhythm,
     spectrum::{floored, misfit},
     tracks::Tracks,
 };
@@ -30,6 +28,10 @@ bitflags::bitflags! {
         const TREND = 1 << 2;
     }
 }
+
+/// With fewer distinct times, a sharp rhythm cannot be told from correlated noise, unless the
+/// replicates are series that show the correlation too.
+pub(crate) const FEWEST_TIMES: usize = 8;
 
 /// Noise between times must show in this many directions that are no harmonics, before the harmonics
 /// may be put down to rhythms. With fewer it is given all of them, which errs on the side of caution.
